@@ -1,0 +1,8 @@
+//! The library behind `cargo ladder`. `docs/architecture.md` has the module map.
+//!
+//! The command line and the JSON report are the stable interfaces; this Rust API is not.
+
+pub mod error;
+pub mod model;
+pub mod report;
+pub mod text;

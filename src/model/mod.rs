@@ -1,0 +1,129 @@
+//! Growth models such as `n log n`: parsed as people type them, and evaluated in log space.
+
+mod magnitude;
+mod parse;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use magnitude::Magnitude;
+
+/// The size variable of a declaration without `params`.
+pub const DEFAULT_VARIABLE: &str = "n";
+
+/// A cost as a function of one size. Any other variable holds its resting value.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    text: String,
+    expr: Expr,
+}
+
+/// Why a text is not a model.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ModelError {
+    pub message: String,
+    pub help: String,
+    /// The offending part of the text.
+    pub bytes: Range<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Expr {
+    Number(f64),
+    Size,
+    Unary(Unary, Box<Expr>),
+    Binary(Binary, Box<Expr>, Box<Expr>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Unary {
+    Negate,
+    Log { base: f64 },
+    Sqrt,
+    Factorial,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Min,
+    Max,
+}
+
+impl Model {
+    /// Parses a model of `n`.
+    pub fn parse(text: &str) -> Result<Self, ModelError> {
+        Self::parse_in(text, Some(DEFAULT_VARIABLE), &[])
+    }
+
+    /// Parses a model in which `climbing` is the size and each of `resting` has its value.
+    pub fn parse_in(
+        text: &str,
+        climbing: Option<&str>,
+        resting: &[(String, u64)],
+    ) -> Result<Self, ModelError> {
+        let expr = parse::parse(text, climbing, resting)?;
+        // A cost must be a positive number once the sizes are large, where verdicts are made.
+        if [1 << 20, 1 << 30].iter().any(|&n| expr.value(n as f64).ln().is_none()) {
+            return Err(ModelError {
+                message: "this model is not a positive, finite number at large sizes".to_owned(),
+                help: "write the cost's growth, such as `n^2`, or `1` for a constant".to_owned(),
+                bytes: 0..text.len(),
+            });
+        }
+        Ok(Self { text: text.trim().to_owned(), expr })
+    }
+
+    /// The model as it was typed.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The natural logarithm of the model at `n`. Where the model is not positive (`n - 2` at
+    /// small sizes) it counts as 1, so that a cost can always be divided by it.
+    pub fn ln_at(&self, n: u64) -> f64 {
+        self.expr.value(n as f64).ln().unwrap_or(0.0)
+    }
+
+    /// The natural logarithm of `model(to) / model(from)`.
+    pub fn ln_growth(&self, from: u64, to: u64) -> f64 {
+        self.ln_at(to) - self.ln_at(from)
+    }
+}
+
+impl Expr {
+    fn value(&self, n: f64) -> Magnitude {
+        match self {
+            Self::Number(value) => Magnitude::from(*value),
+            Self::Size => Magnitude::from(n),
+            Self::Unary(op, operand) => {
+                let operand = operand.value(n);
+                match op {
+                    Unary::Negate => operand.negate(),
+                    Unary::Log { base } => operand.log(*base),
+                    Unary::Sqrt => operand.power(Magnitude::from(0.5)),
+                    Unary::Factorial => operand.factorial(),
+                }
+            }
+            Self::Binary(op, left, right) => {
+                let (left, right) = (left.value(n), right.value(n));
+                let left_is_less = || left.add(right.negate()).is_negative();
+                match op {
+                    Binary::Add => left.add(right),
+                    Binary::Subtract => left.add(right.negate()),
+                    Binary::Multiply => left.multiply(right),
+                    Binary::Divide => left.multiply(right.power(Magnitude::from(-1.0))),
+                    Binary::Power => left.power(right),
+                    Binary::Min if left_is_less() => left,
+                    Binary::Max if !left_is_less() => left,
+                    Binary::Min | Binary::Max => right,
+                }
+            }
+        }
+    }
+}
