@@ -3,6 +3,8 @@
 //! The command line and the JSON report are the stable interfaces; this Rust API is not.
 
 pub mod error;
+pub mod import;
 pub mod model;
 pub mod report;
+pub mod stats;
 pub mod text;
