@@ -6,5 +6,6 @@ pub mod error;
 pub mod import;
 pub mod model;
 pub mod report;
+pub mod saved;
 pub mod stats;
 pub mod text;
