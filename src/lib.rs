@@ -2,6 +2,7 @@
 //!
 //! The command line and the JSON report are the stable interfaces; this Rust API is not.
 
+pub mod destination;
 pub mod error;
 pub mod import;
 pub mod model;
