@@ -2,6 +2,7 @@
 //!
 //! The command line and the JSON report are the stable interfaces; this Rust API is not.
 
+pub mod baseline;
 pub mod destination;
 pub mod error;
 pub mod import;

@@ -1,0 +1,128 @@
+//! Sets a run against a saved one. Pure: reports in, changes out.
+//!
+//! Ladders are matched by package and name. One that only the run has is *new*. One that only the
+//! baseline has is *gone* if it is no longer declared, and is not mentioned if it was merely not
+//! selected. For a ladder in both, the first of these rules that applies decides.
+//!
+//! 1. **Nothing to compare.** A ladder that was not built, that the time budget or a signal left
+//!    without rungs, that has no data in the baseline, or that changed between fixed and growing,
+//!    is *not compared*.
+//! 2. **Lost sizes.** A ladder *regressed* if it ran and has no `ok` rung, or if it now stops at a
+//!    size that the baseline reached: by a panic, a crash or a false `check`; or, in the same kind
+//!    of build, by a stack overflow, or at the cap or the memory limit when the baseline needed at
+//!    most a fifth of it. Any other such stop is named in the reason, and decides nothing.
+//! 3. **A worse law** *regressed*, if the measurements bear it out. A law is an estimate, which can
+//!    flip with noise or with where a run stopped. So cost now over cost then must rise from each
+//!    of the top three shared sizes to the next: by 0.5% in all for exact figures, and otherwise
+//!    as fast as n^0.4 and by 25% in all. With fewer than three sizes to compare, the baseline's
+//!    law stands in for its costs.
+//! 4. **Unlike figures.** Costs from different compilers, targets or profiles, and times from
+//!    different processors or core counts, are *not compared*.
+//! 5. **Cost** is the median of now over then at the top three sizes that are `ok` in both runs,
+//!    probe rungs included; of two sizes, the one that changed less. A rise of more than the
+//!    threshold *regressed*. A fall of more than the threshold, or a better law that is borne out,
+//!    *improved*. Anything else is *unchanged*, as identical step counts always are.
+//!
+//! The cost is steps if both runs counted them and time decided neither; otherwise it is time.
+//! Figures are *exact* if they are steps that were repeatable in both runs, from the same kind of
+//! build, at the same sizes. The default threshold is 2% for exact figures and 25% for others.
+//!
+//! Runs that share fewer than three sizes are interpolated in log space, if that reaches larger
+//! sizes than they share. Runs whose ranges do not overlap are compared by law alone.
+
+mod change;
+mod costs;
+mod law;
+mod lost;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+use crate::report::{BaselineReport, Change, ChangeStatus, LadderReport, Report, Rung, Status};
+
+/// What became of each of `ladders`, in their order, then the ladders that are gone.
+pub fn compare(
+    file: &str,
+    baseline: &Report,
+    ladders: &[LadderReport],
+    still_declared: &dyn Fn(&LadderReport) -> bool,
+    threshold_percent: Option<f64>,
+) -> BaselineReport {
+    let saved = by_key(&baseline.ladders);
+    let present = ladders.iter().map(|now| match (unmeasured(now), saved.get(&key(now))) {
+        (Some(why), _) => Change::of(now, ChangeStatus::NotCompared, why),
+        (None, None) => Change::of(now, ChangeStatus::New, "It is not in the baseline."),
+        (None, Some(then)) => change::between(then, now, threshold_percent),
+    });
+    let gone = absent(&baseline.ladders, ladders)
+        .filter(|then| !still_declared(then))
+        .map(|then| Change::of(then, ChangeStatus::Gone, "It is no longer declared."));
+    BaselineReport { file: file.to_owned(), changes: present.chain(gone).collect() }
+}
+
+/// What `--save-baseline` writes over `old`: the run, plus the old entries of declared ladders that
+/// it did not select or did not get to measure, so that a partial run loses nothing.
+pub fn updated(
+    old: Option<&Report>,
+    run: &Report,
+    still_declared: &dyn Fn(&LadderReport) -> bool,
+) -> Report {
+    let old = old.map_or(&[][..], |old| &old.ladders);
+    let saved = by_key(old);
+    let present = run.ladders.iter().map(|now| match saved.get(&key(now)) {
+        Some(&then) if unmeasured(now).is_some() => then,
+        _ => now,
+    });
+    let unselected = absent(old, &run.ladders).filter(|then| still_declared(then));
+    Report {
+        comparisons: run.comparisons.clone(),
+        interrupted: run.interrupted,
+        ..Report::new(present.chain(unselected).cloned().collect())
+    }
+}
+
+impl Change {
+    fn of(ladder: &LadderReport, status: ChangeStatus, reason: impl Into<String>) -> Self {
+        Self {
+            name: ladder.name.clone(),
+            package: ladder.package.clone(),
+            status,
+            metric: None,
+            cost_ratio: None,
+            reason: reason.into(),
+        }
+    }
+}
+
+/// Why a ladder's workload had no chance to show its cost.
+fn unmeasured(ladder: &LadderReport) -> Option<&'static str> {
+    if ladder.error.is_some() {
+        Some("It was not built.")
+    } else if ladder.rungs.iter().all(|rung| rung.status == Status::Cancelled) {
+        Some("The run ended before it was measured.")
+    } else {
+        None
+    }
+}
+
+fn ok_rungs(ladder: &LadderReport) -> impl Iterator<Item = &Rung> {
+    ladder.rungs.iter().filter(|rung| rung.status == Status::Ok)
+}
+
+fn key(ladder: &LadderReport) -> (&str, &str) {
+    (&ladder.package, &ladder.name)
+}
+
+fn by_key(ladders: &[LadderReport]) -> HashMap<(&str, &str), &LadderReport> {
+    ladders.iter().map(|ladder| (key(ladder), ladder)).collect()
+}
+
+/// The ladders of `old` that `run` lacks.
+fn absent<'a>(
+    old: &'a [LadderReport],
+    run: &'a [LadderReport],
+) -> impl Iterator<Item = &'a LadderReport> {
+    let present = by_key(run);
+    old.iter().filter(move |ladder| !present.contains_key(&key(ladder)))
+}
