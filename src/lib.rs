@@ -7,6 +7,7 @@ pub mod destination;
 pub mod error;
 pub mod import;
 pub mod model;
+pub mod render;
 pub mod report;
 pub mod saved;
 pub mod stats;

@@ -1,0 +1,85 @@
+//! The words around a blamed line.
+
+use super::{ladder, rough_size};
+use crate::report::{Blame, Frame, LadderReport, Verdict};
+use crate::text;
+
+/// Generated and minified sources have lines that no screen could hold.
+const LONGEST_SOURCE_CHARS: usize = 88;
+
+/// One blamed line, and how the call got there.
+pub struct Snippet {
+    /// Whether the line broke the declaration, or merely does the most work.
+    pub guilty: bool,
+    pub label: &'static str,
+    /// The growth law, as a sentence.
+    pub title: String,
+    /// Missing if the blame has no frame and the ladder no declaration.
+    pub line: Option<Line>,
+    /// The share of the work, and the routine in which it is spent.
+    pub share: String,
+    pub takeover: Option<String>,
+    pub callers: Vec<Line>,
+}
+
+pub struct Line {
+    /// `src/lib.rs:12:9`.
+    pub place: String,
+    /// `in dedup`, with the package if that is not the ladder's. May be empty.
+    pub owner: String,
+    pub number: u32,
+    /// Without its indentation.
+    pub source: Option<String>,
+}
+
+impl Snippet {
+    pub fn new(ladder: &LadderReport, blame: &Blame) -> Self {
+        let guilty = ladder.verdict == Some(Verdict::Slower);
+        let mut share = format!("{} of the work", text::percent(blame.share));
+        if let Some(routine) = &blame.inside {
+            share += &format!(", inside {routine}");
+        }
+        let variable = ladder::variable(ladder);
+        let takeover = |size| format!("overtakes the rest near {variable} = {}", rough_size(size));
+        let line = |frame| Line::new(ladder, frame);
+        Self {
+            guilty,
+            label: if guilty { "blame" } else { "dominant line" },
+            title: format!("this line's cost grows as {}", blame.growth),
+            line: blame.frames.first().or(ladder.declared_at.as_ref()).map(line),
+            share,
+            takeover: blame.takes_over_at.map(takeover),
+            callers: blame.frames.iter().skip(1).map(line).collect(),
+        }
+    }
+}
+
+impl Line {
+    fn new(ladder: &LadderReport, frame: &Frame) -> Self {
+        let column = frame.column.map(|column| format!(":{column}")).unwrap_or_default();
+        let foreign = !frame.package.is_empty() && frame.package != ladder.package;
+        let owner = [
+            (!frame.function.is_empty()).then(|| format!("in {}", frame.function)),
+            foreign.then(|| format!("(package {})", frame.package)),
+        ];
+        let source = frame.source.as_deref().map(str::trim).filter(|source| !source.is_empty());
+        Self {
+            place: format!("{}:{}{column}", frame.file, frame.line),
+            owner: owner.into_iter().flatten().collect::<Vec<_>>().join(" "),
+            number: frame.line,
+            source: source.map(|source| shortened(source).replace('\t', " ")),
+        }
+    }
+
+    /// The place and its owner.
+    pub fn whereabouts(&self) -> String {
+        format!("{} {}", self.place, self.owner).trim_end().to_owned()
+    }
+}
+
+fn shortened(source: &str) -> String {
+    match source.char_indices().nth(LONGEST_SOURCE_CHARS) {
+        Some((end, _)) => format!("{}…", &source[..end]),
+        None => source.to_owned(),
+    }
+}

@@ -1,0 +1,168 @@
+//! The report as a whole: one finding per ladder, comparison and baseline change, and the counts.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::comparison::Compared;
+use super::ladder::{self, Standing};
+use super::{DOT, Statement, Tone, counted};
+use crate::render::Options;
+use crate::report::{Change, ChangeStatus, Environment, LadderReport, Outcome, Report};
+use crate::text;
+
+/// As many digits of a commit as git itself shows.
+const COMMIT_DIGITS: usize = 7;
+
+/// One line of the summary.
+pub struct Finding<'a, T> {
+    pub subject: &'a T,
+    /// With the package, if the report covers several.
+    pub name: String,
+    pub statement: Statement,
+    pub outcome: Outcome,
+}
+
+/// Each list is in the report's order.
+pub struct Summary<'a> {
+    pub report: &'a Report,
+    pub ladders: Vec<Finding<'a, LadderReport>>,
+    pub comparisons: Vec<Compared<'a>>,
+    /// Without the unchanged ladders, unless the options ask for everything.
+    pub changes: Vec<Finding<'a, Change>>,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(report: &'a Report, options: Options) -> Self {
+        let changes = || report.baseline.iter().flat_map(|baseline| &baseline.changes);
+        let packages = report.ladders.iter().map(|ladder| &ladder.package);
+        let packages: HashSet<_> = packages.chain(changes().map(|c| &c.package)).collect();
+        let name = |package: &str, name: &str| {
+            ladder::qualified(if packages.len() > 1 { package } else { "" }, name)
+        };
+        let ladders = report.ladders.iter().map(|ladder| Finding {
+            subject: ladder,
+            name: name(&ladder.package, &ladder.name),
+            statement: gist(ladder),
+            outcome: ladder.outcome(options.strict),
+        });
+        let shown = changes().filter(|c| options.verbose || c.status != ChangeStatus::Unchanged);
+        let changes = shown.map(|change| {
+            let (tone, label) = change_words(change.status);
+            let regressed = change.status == ChangeStatus::Regressed;
+            Finding {
+                subject: change,
+                name: name(&change.package, &change.name),
+                statement: Statement::new(tone, label, &change.reason),
+                outcome: if regressed { Outcome::Failed } else { Outcome::Passed },
+            }
+        });
+        Self {
+            report,
+            ladders: ladders.collect(),
+            comparisons: Compared::all(report),
+            changes: changes.collect(),
+        }
+    }
+
+    /// The ladders with their places in the report, those that need attention first.
+    pub fn worst_first(&self) -> Vec<(usize, &Finding<'a, LadderReport>)> {
+        let mut ladders: Vec<_> = self.ladders.iter().enumerate().collect();
+        ladders.sort_by_key(|(_, finding)| finding.statement.tone.worst_first());
+        ladders
+    }
+
+    /// How many findings change the exit code, and what was measured.
+    pub fn headline(&self) -> (Tone, String) {
+        let outcomes = (self.ladders.iter().map(|finding| finding.outcome))
+            .chain(self.comparisons.iter().map(Compared::outcome))
+            .chain(self.changes.iter().map(|finding| finding.outcome));
+        let problems = outcomes.filter(|&outcome| outcome != Outcome::Passed).count();
+        let ladders = counted(self.ladders.len(), "ladder");
+        let doubtful = self.report.interrupted
+            || self.ladders.iter().any(|finding| finding.statement.tone.needs_attention());
+        match problems {
+            0 if doubtful => (Tone::Doubt, format!("no problem found in {ladders}")),
+            0 => (Tone::Good, format!("no problem in {ladders}")),
+            _ => (Tone::Bad, format!("{} in {ladders}", counted(problems, "problem"))),
+        }
+    }
+
+    /// `9 consistent`, `1 slower` and so on, from good to bad. Zeros are left out.
+    pub fn counts(&self) -> Vec<(Tone, String)> {
+        let mut standings = BTreeMap::<Standing, u64>::new();
+        for ladder in &self.report.ladders {
+            *standings.entry(Standing::of(ladder)).or_default() += 1;
+        }
+        let standings = standings.into_iter().map(|(of, count)| (of.tone(), count, of.word()));
+        let cut = self.report.ladders.iter().filter(|ladder| ladder::was_cut(ladder)).count();
+        let mismatched = self.comparisons.iter().filter(|c| c.outcome() != Outcome::Passed).count();
+        let regressed = self.changes.iter().filter(|c| c.outcome != Outcome::Passed).count();
+        let others = [
+            (Tone::Doubt, cut as u64, "cut short"),
+            (Tone::Bad, mismatched as u64, "mismatched"),
+            (Tone::Bad, regressed as u64, "regressed"),
+        ];
+        let counts = standings.chain(others).filter(|&(_, count, _)| count > 0);
+        counts.map(|(tone, count, word)| (tone, format!("{} {word}", text::count(count)))).collect()
+    }
+
+    /// The baseline's file, then `3 unchanged`, `1 regressed` and so on.
+    pub fn baseline_facts(&self) -> Option<Vec<String>> {
+        use ChangeStatus::*;
+        let baseline = self.report.baseline.as_ref()?;
+        let counts = [Unchanged, Improved, New, Gone, NotCompared, Regressed].map(|status| {
+            let count = baseline.changes.iter().filter(|change| change.status == status).count();
+            (count > 0).then(|| format!("{} {}", text::count(count as u64), change_words(status).1))
+        });
+        Some([baseline.file.clone()].into_iter().chain(counts.into_iter().flatten()).collect())
+    }
+
+    pub fn interruption(&self) -> Option<Statement> {
+        let text = "a signal stopped the run, so this report is incomplete";
+        self.report.interrupted.then(|| Statement::new(Tone::Doubt, "interrupted", text))
+    }
+
+    /// Where the ladders were measured. Merged shards may come from several machines.
+    pub fn environment(&self) -> Option<String> {
+        let mut lines =
+            self.report.ladders.iter().filter_map(|l| l.environment.as_ref()).map(environment);
+        let first = lines.next()?;
+        match lines.filter(|line| *line != first).collect::<HashSet<_>>().len() {
+            0 => Some(first),
+            others => Some(format!("{first}{DOT}and {}", counted(others, "other environment"))),
+        }
+    }
+}
+
+/// The verdict as it reads away from the rest of the ladder's report.
+pub fn gist(ladder: &LadderReport) -> Statement {
+    let mut gist = ladder::verdict(ladder);
+    if let Some(error) = &ladder.error {
+        let first = error.lines().next().unwrap_or_default();
+        gist.text = first.strip_prefix("error: ").unwrap_or(first).to_owned();
+    } else if Standing::of(ladder) == Standing::Measured {
+        gist.text = ladder::measurement(ladder).unwrap_or(gist.text);
+    }
+    if ladder::was_cut(ladder) && !gist.text.contains("--total-seconds") {
+        gist.text = format!("{} (cut short by --total-seconds)", gist.text).trim_start().to_owned();
+    }
+    gist
+}
+
+fn change_words(status: ChangeStatus) -> (Tone, &'static str) {
+    match status {
+        ChangeStatus::Unchanged => (Tone::Good, "unchanged"),
+        ChangeStatus::Improved => (Tone::Good, "improved"),
+        ChangeStatus::Regressed => (Tone::Bad, "regressed"),
+        ChangeStatus::New => (Tone::Plain, "new"),
+        ChangeStatus::Gone => (Tone::Plain, "gone"),
+        ChangeStatus::NotCompared => (Tone::Doubt, "not compared"),
+    }
+}
+
+fn environment(environment: &Environment) -> String {
+    let Environment { compiler, target, profile, cpu, cores, git_commit } = environment;
+    let release = compiler.split(" (").next().unwrap_or_default();
+    let commit: String = git_commit.iter().flat_map(|c| c.chars()).take(COMMIT_DIGITS).collect();
+    let facts = [release, target, profile, cpu, &counted(*cores, "core"), &commit];
+    facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(DOT)
+}

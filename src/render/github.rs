@@ -1,0 +1,116 @@
+//! Annotations and the step summary, for a run under GitHub Actions.
+
+use std::collections::HashMap;
+
+use super::content::blame::Snippet;
+use super::content::summary::{Finding, Summary};
+use super::content::{Statement, counted};
+use super::{Options, inert, markdown};
+use crate::report::{Blame, Frame, LadderReport, Outcome, Report, Verdict};
+
+/// GitHub shows this many annotations of each level from one step, and drops the rest unsaid.
+const MOST_PER_LEVEL: usize = 10;
+/// GitHub refuses a step summary over 1 MiB. The margin is for what else the step writes there.
+const MOST_SUMMARY_BYTES: usize = 1_000_000;
+
+/// The Markdown report, without as much of its end as GitHub has no room for.
+pub fn step_summary(report: &Report, options: Options) -> String {
+    markdown::within(MOST_SUMMARY_BYTES, report, options)
+}
+
+/// Workflow commands for stdout, one per line: an error for all that changes the exit code, and a
+/// warning for each other ladder that needs attention.
+pub fn annotations(report: &Report, options: Options) -> String {
+    let summary = Summary::new(report, options);
+    let (mut errors, mut warnings, mut further_blame) = (Vec::new(), Vec::new(), Vec::new());
+    for finding in summary.ladders.iter().filter(|f| f.statement.tone.needs_attention()) {
+        let mut all = of_ladder(finding).into_iter();
+        let level = if finding.outcome == Outcome::Passed { &mut warnings } else { &mut errors };
+        level.extend(all.next());
+        further_blame.extend(all);
+    }
+    for compared in summary.comparisons.iter().filter(|c| c.outcome() != Outcome::Passed) {
+        let place = compared.members.first().and_then(|first| first.ladder.declared_at.as_ref());
+        let mut annotation = Annotation::new(&compared.title(), &compared.agreement(), place);
+        annotation.lines.extend(compared.previews().map(|(name, is)| format!("{name}: {is}")));
+        errors.push(annotation);
+    }
+    let declarations: HashMap<_, _> =
+        report.ladders.iter().map(|l| ((&l.package, &l.name), l.declared_at.as_ref())).collect();
+    for change in summary.changes.iter().filter(|change| change.outcome != Outcome::Passed) {
+        let place = declarations.get(&(&change.subject.package, &change.subject.name));
+        errors.push(Annotation::new(&change.name, &change.statement, place.copied().flatten()));
+    }
+    // Every problem gets one annotation before any gets a second.
+    errors.extend(further_blame);
+
+    let mut commands = String::new();
+    let mut left_out = 0;
+    for (level, annotations) in [("error", errors), ("warning", warnings)] {
+        commands.extend(annotations.iter().take(MOST_PER_LEVEL).map(|one| one.command(level)));
+        left_out += annotations.len().saturating_sub(MOST_PER_LEVEL);
+    }
+    if left_out > 0 {
+        let more = counted(left_out, "more annotation");
+        let lines = vec![format!("{more} did not fit GitHub's limit; see the step summary")];
+        commands +=
+            &Annotation { title: "cargo ladder".into(), place: None, lines }.command("notice");
+    }
+    commands
+}
+
+struct Annotation<'a> {
+    title: String,
+    place: Option<&'a Frame>,
+    lines: Vec<String>,
+}
+
+/// One annotation per guilty line or, with none, one on the declaration.
+fn of_ladder<'a>(finding: &Finding<'a, LadderReport>) -> Vec<Annotation<'a>> {
+    let ladder = finding.subject;
+    let on = |place| Annotation::new(&finding.name, &finding.statement, place);
+    let blamed = |blame: &'a Blame| {
+        let inside = blame.frames.iter().find(|frame| frame.repository_file.is_some());
+        let mut annotation = on(inside.or(ladder.declared_at.as_ref()));
+        let snippet = Snippet::new(ladder, blame);
+        let line = snippet.line.map(|line| format!("{}: ", line.whereabouts())).unwrap_or_default();
+        annotation.lines.extend([line + &snippet.title, snippet.share]);
+        annotation.lines.extend(snippet.takeover);
+        annotation
+    };
+    if ladder.verdict == Some(Verdict::Slower) && !ladder.blame.is_empty() {
+        return ladder.blame.iter().map(blamed).collect();
+    }
+    let mut annotation = on(ladder.declared_at.as_ref());
+    if let Some(error) = &ladder.error {
+        annotation.lines = inert::lines(error).collect();
+    }
+    vec![annotation]
+}
+
+impl<'a> Annotation<'a> {
+    fn new(name: &str, statement: &Statement, place: Option<&'a Frame>) -> Self {
+        let title = format!("cargo ladder: {name}");
+        Self { title, place, lines: vec![statement.sentence()] }
+    }
+
+    fn command(&self, level: &str) -> String {
+        let mut properties = format!("title={}", property(&self.title));
+        if let Some(Frame { repository_file: Some(file), line, column, .. }) = self.place {
+            properties += &format!(",file={},line={line}", property(file));
+            properties.extend(column.map(|column| format!(",col={column}")));
+        }
+        // The runner writes the message to the log line by line, so it is guarded like any other.
+        let mut message = String::new();
+        self.lines.iter().for_each(|line| inert::push_line(&mut message, &data(line)));
+        format!("::{level} {properties}::{}\n", message.trim_end().replace('\n', "%0A"))
+    }
+}
+
+fn data(text: &str) -> String {
+    inert::line(text).replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

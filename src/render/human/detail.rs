@@ -1,0 +1,111 @@
+//! One ladder in full.
+
+use super::page::{BOLD, DIM, INDENT, PLAIN, Page, WIDTH, padded, paint, spaces, style, width};
+use super::plot;
+use crate::render::content::blame::Snippet;
+use crate::render::content::ladder::{self as words, Standing};
+use crate::render::content::{Tone, table};
+use crate::render::plot::Plot;
+use crate::render::{Options, inert};
+use crate::report::{AutoFit, LadderReport};
+
+pub fn ladder(page: &mut Page, ladder: &LadderReport, options: Options) {
+    page.heading(&ladder.name, &words::facts(ladder));
+    page.gap();
+    page.table(&table::rungs(ladder));
+    page.gap();
+    if options.plot
+        && let Some(plot) = Plot::cost(ladder, words::leading_metric(ladder))
+    {
+        plot::draw(page, &plot);
+        page.gap();
+    }
+    if let Some(ending) = words::ending(ladder) {
+        page.statement(&ending);
+    }
+    series(page, ladder);
+    let verdict = words::verdict(ladder);
+    if !verdict.text.is_empty() || Standing::of(ladder) != Standing::Measured {
+        page.statement(&verdict);
+    }
+    words::notes(ladder).for_each(|note| page.statement(&note));
+    if let Some(error) = &ladder.error {
+        page.gap();
+        inert::lines(error).for_each(|line| page.line(&[INDENT, &line].concat()));
+    }
+    for blame in &ladder.blame {
+        page.gap();
+        snippet(page, &Snippet::new(ladder, blame));
+    }
+    if let Some(fit) = &ladder.auto_fit {
+        page.gap();
+        auto_fit(page, fit);
+    }
+    if let Some(declaration) = &ladder.declaration {
+        page.gap();
+        inert::toml_lines(declaration).for_each(|line| page.line(&line));
+    }
+}
+
+/// One aligned line per metric. Those that did not decide are dim.
+fn series(page: &mut Page, ladder: &LadderReport) {
+    let lines = words::series_lines(ladder);
+    let widest = |part: usize| lines.iter().map(|line| width(&line.parts[part])).max().unwrap_or(0);
+    for line in &lines {
+        let parts = line.parts.iter().enumerate().map(|(i, part)| padded(part, widest(i)));
+        let metric = format!("{}:", line.metric.word());
+        let text = format!("{metric:<6} {}", parts.collect::<Vec<_>>().join(INDENT));
+        let overruled = ladder.decided_by.is_some_and(|metric| metric != line.metric);
+        page.line(&[INDENT, &paint(text.trim_end(), if overruled { DIM } else { PLAIN })].concat());
+    }
+}
+
+/// A blamed line, laid out as rustc would.
+pub fn snippet(page: &mut Page, snippet: &Snippet) {
+    let accent = style(if snippet.guilty { Tone::Bad } else { Tone::Plain }).bold();
+    let frame = |text: &str| paint(text, PLAIN.bright_blue().bold());
+    page.hanging(&format!("{INDENT}{}: ", paint(snippet.label, accent)), &snippet.title, BOLD);
+
+    let number = snippet.line.as_ref().map(|line| line.number.to_string()).unwrap_or_default();
+    let margin = [INDENT, &spaces(number.len())].concat();
+    let bar = format!("{margin} {}", frame("|"));
+    let footer = format!("{margin} {} ", frame("="));
+    if let Some(line) = &snippet.line {
+        page.hanging(&format!("{margin}{} ", frame("-->")), &line.whereabouts(), PLAIN);
+    }
+    match snippet.line.as_ref().and_then(|line| line.source.as_deref()) {
+        Some(source) => {
+            let source = paint(source, PLAIN);
+            let carets = format!("{bar} {} ", paint(&"^".repeat(width(&source)), accent));
+            page.line(&bar);
+            page.line(&format!("{INDENT}{} {source}", frame(&format!("{number} |"))));
+            if width(&carets) + width(&paint(&snippet.share, PLAIN)) <= WIDTH {
+                page.hanging(&carets, &snippet.share, accent);
+            } else {
+                page.line(&carets);
+                page.hanging(&format!("{bar} "), &snippet.share, accent);
+            }
+        }
+        None => page.hanging(&footer, &snippet.share, PLAIN),
+    }
+    if let Some(takeover) = &snippet.takeover {
+        page.hanging(&footer, takeover, PLAIN);
+    }
+    for caller in &snippet.callers {
+        page.hanging(&footer, &format!("called from {}", caller.whereabouts()), PLAIN);
+        if let Some(source) = &caller.source {
+            page.line(&format!("{}{INDENT}{}", spaces(width(&footer)), paint(source, DIM)));
+        }
+    }
+}
+
+fn auto_fit(page: &mut Page, fit: &AutoFit) {
+    page.line(&[INDENT, &paint(&words::fit_title(fit), PLAIN.cyan())].concat());
+    page.table(&table::ranking(fit));
+    words::fit_doubts(fit).for_each(|doubt| page.statement(&doubt));
+    if let Some((label, line)) = words::suggestion(fit) {
+        page.gap();
+        page.statement(&label);
+        page.line(&[INDENT, INDENT, &paint(&line, BOLD)].concat());
+    }
+}
