@@ -42,19 +42,64 @@ impl Span {
 #[derive(Debug, Clone)]
 pub struct Error {
     message: String,
+    code: String,
+    layout: Layout,
     /// The first is the primary place.
     places: Vec<(Span, String)>,
     footers: Vec<(Level<'static>, String)>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    Rustc,
+    Verbatim,
+    Silent,
+}
+
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), places: Vec::new(), footers: Vec::new() }
+        Self {
+            message: message.into(),
+            code: String::new(),
+            layout: Layout::Rustc,
+            places: Vec::new(),
+            footers: Vec::new(),
+        }
     }
 
     /// "cannot `action` `path`: `cause`".
     pub fn file(action: &str, path: &Path, cause: impl Display) -> Self {
         Self::new(format!("cannot {action} `{}`: {cause}", path.display()))
+    }
+
+    /// What Cargo printed, which is already laid out as an error.
+    pub fn from_cargo(output: &str) -> Self {
+        Self { layout: Layout::Verbatim, ..Self::new(output.trim_end()) }
+    }
+
+    /// Several errors, one below the other.
+    pub fn all(errors: impl IntoIterator<Item = Self>) -> Self {
+        let mut texts: Vec<_> = errors.into_iter().map(|error| error.to_string()).collect();
+        texts.dedup();
+        Self::from_cargo(&texts.join("\n\n"))
+    }
+
+    /// Nobody reads the output any more, so there is nothing to say either.
+    pub fn closed_pipe() -> Self {
+        Self { layout: Layout::Silent, ..Self::new("the output was closed") }
+    }
+
+    pub fn is_closed_pipe(&self) -> bool {
+        self.layout == Layout::Silent
+    }
+
+    pub fn interrupted() -> Self {
+        Self::new("interrupted")
+    }
+
+    /// rustc's code for the error, such as `E0308`.
+    pub fn code(self, code: &str) -> Self {
+        Self { code: code.to_owned(), ..self }
     }
 
     pub fn at(mut self, span: &Span, label: impl Into<String>) -> Self {
@@ -86,7 +131,12 @@ impl Error {
     }
 
     fn render(&self, renderer: &Renderer) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        if self.layout == Layout::Verbatim {
+            return text::printable_lines(&self.message);
+        }
+        let title = Level::ERROR.primary_title(&self.message);
+        let mut group =
+            Group::with_title(if self.code.is_empty() { title } else { title.id(&self.code) });
         for places in self.places.chunk_by(|a, b| Arc::ptr_eq(&a.0.file, &b.0.file)) {
             let file = &places[0].0.file;
             let marks = places.iter().enumerate().map(|(i, (span, label))| {

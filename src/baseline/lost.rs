@@ -2,19 +2,12 @@
 
 use super::change::at_sizes;
 use super::ok_rungs;
+use crate::measurement::NOMINAL_NANOS_PER_STEP;
 use crate::report::{Kind, LadderReport, Metric, Rung, Status};
 use crate::text;
 
 /// A busy or slower machine can cost two or three times the time, but hardly five.
 const FAR_UNDER: f64 = 5.0;
-
-/// Reports do not hold their limits. These are the default cap, and the default memory limit of a
-/// machine with 2 GiB; a completed call that needed more shows that the limit was higher.
-const USUAL_CAP_NANOS: f64 = 1e9;
-const USUAL_MEMORY_BYTES: f64 = (512 << 20) as f64;
-
-/// Stands in for the time of a run that only counted.
-const NANOS_PER_STEP: f64 = 1.0;
 
 pub struct Loss {
     /// Whether noise or another kind of build cannot explain it.
@@ -31,16 +24,19 @@ pub fn find(then: &LadderReport, now: &LadderReport, same_build: bool) -> Option
     });
     let stop = stops.min_by_key(|rung| rung.param)?;
     let reached = ok_rungs(then).filter(|rung| rung.param >= stop.param).min_by_key(|r| r.param)?;
-    let far_under = |usual: f64, need: fn(&Rung) -> Option<f64>| {
-        let limit = ok_rungs(then).chain(ok_rungs(now)).filter_map(need).fold(usual, f64::max);
-        need(reached).is_some_and(|need| need * FAR_UNDER <= limit)
+    let far_under = |need: Option<f64>, limit: Option<f64>| {
+        need.zip(limit).is_some_and(|(need, limit)| need * FAR_UNDER <= limit)
     };
     let is_regression = match stop.status {
         status if status.is_failure() => true,
         _ if !same_build => false,
         Status::StackOverflow => true,
-        Status::KilledAtCap => far_under(USUAL_CAP_NANOS, nanos),
-        Status::MemoryLimit => far_under(USUAL_MEMORY_BYTES, |rung| rung.cost(Metric::Space)),
+        Status::KilledAtCap => {
+            far_under(nanos(reached), now.max_seconds_per_call.map(|cap| cap * 1e9))
+        }
+        Status::MemoryLimit => {
+            far_under(reached.cost(Metric::Space), now.max_memory.map(|bytes| bytes as f64))
+        }
         _ => false,
     };
     let need = match stop.status {
@@ -61,5 +57,5 @@ pub fn find(then: &LadderReport, now: &LadderReport, same_build: bool) -> Option
 }
 
 fn nanos(rung: &Rung) -> Option<f64> {
-    rung.cost(Metric::Time).or(rung.cost(Metric::Steps).map(|steps| steps * NANOS_PER_STEP))
+    rung.cost(Metric::Time).or(rung.cost(Metric::Steps).map(|steps| steps * NOMINAL_NANOS_PER_STEP))
 }

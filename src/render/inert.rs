@@ -54,6 +54,13 @@ pub fn push_line(page: &mut String, styled: &str) {
     page.push('\n');
 }
 
+/// Finished lines, which may hold styles, with no runner command left in them.
+pub fn styled_lines(text: &str) -> String {
+    let mut shown = String::new();
+    text.replace(COMMAND_ANYWHERE, r"##\[").lines().for_each(|line| push_line(&mut shown, line));
+    shown
+}
+
 /// A finished HTML or XML document, with character references in place of runner commands.
 pub fn markup(document: &str) -> String {
     let mut shown = String::with_capacity(document.len() + 1);

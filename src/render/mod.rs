@@ -16,6 +16,8 @@ mod plot;
 #[cfg(test)]
 mod tests;
 
+pub use inert::styled_lines;
+
 use crate::report::Report;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]

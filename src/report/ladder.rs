@@ -56,6 +56,10 @@ pub struct LadderReport {
     pub blame: Vec<Blame>,
     /// From `try`: the declaration to paste into Cargo.toml.
     pub declaration: Option<String>,
+    /// `max-seconds-per-call`; null for measurements read by `fit`.
+    pub max_seconds_per_call: Option<f64>,
+    /// `max-memory`, in bytes.
+    pub max_memory: Option<u64>,
     /// Wallclock seconds spent measuring.
     pub seconds: f64,
 }
@@ -75,7 +79,9 @@ impl LadderReport {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// Measured at rising sizes.

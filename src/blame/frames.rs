@@ -1,0 +1,99 @@
+//! From a place in the debug information to a frame that a person can open.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::symbols::Place;
+use crate::error::Span;
+use crate::harness::{Built, Shadow};
+use crate::manifest::Ladder;
+use crate::measure::Instrument;
+use crate::paths;
+use crate::report::Frame;
+use crate::workspace::Workspace;
+
+pub struct Locator<'a> {
+    workspace: &'a Workspace,
+    shadow: &'a Shadow,
+    repository: &'a Path,
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(workspace: &'a Workspace, shadow: &'a Shadow) -> Self {
+        let repository = workspace.root().ancestors().find(|folder| folder.join(".git").exists());
+        Self { workspace, shadow, repository: repository.unwrap_or(workspace.root()) }
+    }
+
+    fn real_path(&self, place: &Place) -> PathBuf {
+        paths::tidy(Path::new(&self.shadow.real_paths(&place.file)))
+    }
+
+    /// Whether the place is a line of someone's code: not of std's, nor of the harness's own.
+    pub(super) fn is_shown(&self, place: &Place, built: &Built) -> bool {
+        let is_ours = || {
+            let path = self.real_path(place);
+            path.starts_with(&self.shadow.kept) && !path.starts_with(self.shadow.kept.join("build"))
+        };
+        place.line.is_some()
+            && !place.is_std()
+            && (Path::new(&place.file) == built.file || !is_ours())
+    }
+
+    pub(super) fn frame(&self, place: &Place, instrument: &Instrument) -> Frame {
+        let (line, ladder) = (place.line.unwrap_or(1), instrument.ladder);
+        if Path::new(&place.file) == instrument.built.file {
+            return self.declaration(
+                ladder,
+                &instrument.built.declared_at(&ladder.workload, line, place.column.unwrap_or(1)),
+            );
+        }
+        let path = self.real_path(place);
+        let (package, file) = path
+            .ancestors()
+            .skip(1)
+            .find_map(|folder| Some((package_in(folder)?, paths::below(&path, folder)?)))
+            .unwrap_or_else(|| (String::new(), self.workspace.shown(&path)));
+        let text = fs::read_to_string(&path).ok();
+        Frame {
+            function: place.function.clone(),
+            package,
+            file,
+            line,
+            column: place.column,
+            repository_file: self.in_repository(&path),
+            source: text.and_then(|text| {
+                Some(text.lines().nth((line as usize).checked_sub(1)?)?.to_owned())
+            }),
+        }
+    }
+
+    /// A place in the ladder's declaration.
+    pub fn declaration(&self, ladder: &Ladder, span: &Span) -> Frame {
+        let path = self.workspace.current_dir().join(&span.file.name);
+        let is_file = path.is_file();
+        let (before, _) = span.file.text.split_at(span.bytes.start);
+        let line = span.line();
+        Frame {
+            function: "run".to_owned(),
+            package: ladder.package.clone(),
+            file: if is_file { "Cargo.toml".to_owned() } else { span.file.name.clone() },
+            line,
+            column: Some(before.chars().rev().take_while(|&c| c != '\n').count() as u32 + 1),
+            repository_file: self.in_repository(&path).filter(|_| is_file),
+            source: span.file.text.lines().nth(line as usize - 1).map(str::to_owned),
+        }
+    }
+
+    fn in_repository(&self, path: &Path) -> Option<String> {
+        let is_fetched =
+            self.workspace.config.cargo_home().is_some_and(|home| path.starts_with(home));
+        paths::below(path, self.repository)
+            .filter(|_| !is_fetched && !path.starts_with(&self.shadow.kept))
+    }
+}
+
+/// The name of the package whose manifest is in `folder`.
+fn package_in(folder: &Path) -> Option<String> {
+    let manifest: toml::Table = fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse().ok()?;
+    Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
+}

@@ -1,0 +1,181 @@
+//! From a verdict to the guilty line.
+//!
+//! The counts say which loops are at fault. One more counted run samples the stack as those
+//! loops work, and the debug information turns the samples into lines.
+
+mod frames;
+mod suspects;
+mod symbols;
+
+use std::collections::HashMap;
+
+pub use frames::Locator;
+use suspects::Suspect;
+use symbols::{Place, Symbols};
+
+use crate::error::Result;
+use crate::measure::{Instrument, Sample};
+use crate::report::{Blame, Frame};
+use crate::verdict::{Claim, Judgement};
+
+/// Enough to tell the main line from the others, at a few microseconds each.
+const SAMPLES: u64 = 400;
+const MOST_ENTRIES: usize = 3;
+const MOST_FRAMES: usize = 8;
+/// An entry with less than this part of the first one's work is a distraction.
+const LEAST_BESIDE_FIRST: f64 = 0.1;
+
+/// A loop lies inside an inlined call if this part of its work does. The rest may be stray
+/// blocks that the optimiser moved.
+const WHOLLY: f64 = 0.92;
+
+/// A stack from the innermost place outwards, inlined calls included.
+type Stack = Vec<Place>;
+
+/// The guilty lines of a `slower` ladder, or the dominant lines of one with no model. Where no
+/// line of code can be named, the answer is the declaration.
+pub fn find(
+    judgement: &Judgement,
+    claim: &Claim,
+    instrument: &Instrument,
+    locator: &Locator,
+    variable: &str,
+) -> Result<Vec<Blame>> {
+    let case = suspects::gather(judgement, claim, variable);
+    let watched: Vec<_> =
+        case.suspects.iter().flat_map(|suspect| suspect.sites.iter().copied()).collect();
+    let mut entries = Vec::new();
+    if let Some((rung, counter)) =
+        case.rung.zip(instrument.counter()).filter(|_| !watched.is_empty())
+    {
+        let samples = instrument.sample(rung, &watched, (case.amount / SAMPLES).max(1))?;
+        let symbols = Symbols::load(&counter.executable);
+        for suspect in &case.suspects {
+            let own = samples.iter().filter(|sample| suspect.sites.contains(&sample.site));
+            entries.extend(lines(
+                suspect,
+                stacks(own, &symbols, suspect.is_loop),
+                instrument,
+                locator,
+            ));
+        }
+    }
+    let mut merged: Vec<Blame> = Vec::new();
+    entries.sort_by(|a, b| b.share.total_cmp(&a.share));
+    for entry in entries {
+        match merged.iter_mut().find(|other| other.frames.first() == entry.frames.first()) {
+            Some(other) => other.share += entry.share,
+            None => merged.push(entry),
+        }
+    }
+    let least = merged.first().map_or(0.0, |first| first.share * LEAST_BESIDE_FIRST);
+    merged.retain(|entry| entry.share >= least);
+    merged.truncate(MOST_ENTRIES);
+    if merged.is_empty() {
+        let frames =
+            vec![locator.declaration(instrument.ladder, &instrument.ladder.workload.run.span)];
+        merged.push(Blame { growth: case.growth, share: 1.0, frames, ..Blame::default() });
+    }
+    Ok(merged)
+}
+
+/// The samples' stacks. For a loop, each is cut back to the function that holds the whole loop:
+/// it is the loop that is at fault, not whatever was inlined into its body.
+fn stacks<'s>(
+    samples: impl Iterator<Item = &'s Sample>,
+    symbols: &Symbols,
+    is_loop: bool,
+) -> Vec<Stack> {
+    let mut split: Vec<(Stack, Stack)> = samples
+        .filter_map(|sample| {
+            let mut frames = sample
+                .returns
+                .iter()
+                .map(|&at| symbols.returning_to(at))
+                .filter(|frame| !frame.is_empty());
+            Some((frames.next()?, frames.flatten().collect()))
+        })
+        .collect();
+    if is_loop {
+        // Recursion may run through several functions; the busiest stands for it.
+        let busiest =
+            commonest(split.iter().filter_map(|(own, _)| Some(own.last()?.function.clone())));
+        split.retain(|(own, _)| {
+            own.last().map(|place| &place.function)
+                == busiest.as_ref().map(|(function, _)| function)
+        });
+        // Blocks that the compiler made up have no line, and would break the agreement.
+        if split.iter().any(|(own, _)| own[0].line.is_some()) {
+            split.retain(|(own, _)| own[0].line.is_some());
+        }
+        for depth in 1.. {
+            let call = |own: &Stack| {
+                own.len()
+                    .checked_sub(depth + 1)
+                    .map(|callee| (own[callee].function.clone(), own[callee + 1].clone()))
+            };
+            let agreeing = commonest(split.iter().filter_map(|(own, _)| call(own)))
+                .map_or(0, |(_, count)| count);
+            if (agreeing as f64) < WHOLLY * split.len() as f64 || split.is_empty() {
+                split
+                    .iter_mut()
+                    .for_each(|(own, _)| _ = own.drain(..own.len().saturating_sub(depth)));
+                break;
+            }
+        }
+    }
+    split.into_iter().map(|(own, callers)| [own, callers].concat()).collect()
+}
+
+/// One entry for each function outside std on whose behalf the suspect works.
+fn lines(
+    suspect: &Suspect,
+    stacks: Vec<Stack>,
+    instrument: &Instrument,
+    locator: &Locator,
+) -> Vec<Blame> {
+    let total = stacks.len() as f64;
+    let mut by_function: HashMap<_, Vec<(Option<String>, Stack)>> = HashMap::new();
+    for mut stack in stacks {
+        let first = stack.iter().position(|place| locator.is_shown(place, instrument.built));
+        let inside = first
+            .and_then(|first| stack[..first].last())
+            .filter(|place| place.is_std())
+            .map(|place| place.function.clone());
+        stack.retain(|place| locator.is_shown(place, instrument.built));
+        stack.dedup();
+        stack.truncate(MOST_FRAMES);
+        if let Some(place) = stack.first() {
+            by_function
+                .entry((place.function.clone(), place.file.clone()))
+                .or_default()
+                .push((inside, stack));
+        }
+    }
+    let entry = |group: Vec<(Option<String>, Stack)>| {
+        let (line, _) = commonest(group.iter().map(|(_, stack)| stack[0].line))?;
+        let ((inside, stack), _) =
+            commonest(group.iter().filter(|(_, stack)| stack[0].line == line))?;
+        let mut frames: Vec<Frame> =
+            stack.iter().map(|place| locator.frame(place, instrument)).collect();
+        frames.dedup_by(|a, b| (&a.file, a.line) == (&b.file, b.line));
+        let share = suspect.share * group.len() as f64 / total;
+        Some(Blame {
+            growth: suspect.growth.clone(),
+            share,
+            takes_over_at: suspect.takes_over_at,
+            inside: inside.clone(),
+            frames,
+        })
+    };
+    let mut entries: Vec<_> = by_function.into_values().filter_map(entry).collect();
+    entries.sort_by_key(|entry| entry.frames.first().map(|frame| (frame.file.clone(), frame.line)));
+    entries
+}
+
+/// The value that comes most often, and how often. Of equals, the least.
+fn commonest<T: Ord>(values: impl Iterator<Item = T>) -> Option<(T, usize)> {
+    let mut counts = std::collections::BTreeMap::new();
+    values.for_each(|value| *counts.entry(value).or_insert(0) += 1);
+    counts.into_iter().rev().max_by_key(|(_, count)| *count)
+}

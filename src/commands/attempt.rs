@@ -1,0 +1,108 @@
+//! `try`: a declaration that is written for the occasion and never touches the manifest.
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use toml::Value;
+
+use crate::cli::Try;
+use crate::error::{Error, Result, SourceFile};
+use crate::manifest::Ladder;
+use crate::output::Output;
+use crate::process;
+use crate::progress::Progress;
+use crate::report::{Outcome, Report, Verdict};
+use crate::session::{Session, Wanted};
+use crate::workspace::Workspace;
+
+pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
+    let mut output = Output::open(&arguments.output, progress)?;
+    let workspace = Workspace::discover(&arguments.cargo)?;
+    let packages = workspace.chosen()?;
+    let [package] = packages[..] else {
+        let names: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
+        return Err(Error::new("`try` needs exactly one package")
+            .help(format!("choose with `-p`, from: {}", names.join(", "))));
+    };
+    // The declarations matter here only for their names, and for the harness that they have.
+    let mut declared = workspace.ladders(package, &arguments.settings, None).unwrap_or_default();
+    let name = arguments.name.clone().unwrap_or_else(|| free_name(&arguments.run, &declared));
+    let file = SourceFile { name: "<try>".to_owned(), text: declaration(arguments, &name, None) };
+    let selected = workspace.ladders(package, &arguments.settings, Some(file))?;
+    declared.extend(selected.iter().cloned());
+
+    let session = Session::open(&workspace, progress, &packages, &declared, &selected)?;
+    let mut ladders = Vec::new();
+    session.measure(Wanted { description: true, ..Wanted::default() }, &mut |one| {
+        ladders.push(one.report);
+        Ok(())
+    })?;
+    for ladder in &mut ladders {
+        let has_worked = ladder.error.is_none()
+            && !matches!(ladder.verdict, Some(Verdict::Failed | Verdict::Inconclusive));
+        ladder.declaration =
+            has_worked.then(|| declaration(arguments, &name, ladder.law.as_deref()));
+        output.ladder(ladder, false)?;
+    }
+    output.finish(&Report { interrupted: process::signal().is_some(), ..Report::new(ladders) })
+}
+
+fn declaration(arguments: &Try, name: &str, complexity: Option<&str>) -> String {
+    let keys = [
+        ("name", Some(name)),
+        ("bin", arguments.bin.as_deref()),
+        ("module", arguments.module.as_deref()),
+        ("source", arguments.source.as_deref()),
+        ("setup", arguments.setup.as_deref()),
+        ("setup-each", arguments.setup_each.as_deref()),
+        ("run", Some(&*arguments.run)),
+        ("check", arguments.check.as_deref()),
+        ("complexity", complexity),
+    ];
+    let lines =
+        keys.into_iter().filter_map(|(key, text)| Some(format!("{key} = {}", Value::from(text?))));
+    let lines: Vec<_> = lines.chain(arguments.settings.as_keys()).collect();
+    format!("[[package.metadata.ladder]]\n{}\n", lines.join("\n"))
+}
+
+/// The name of the function that `run` calls first, numbered if a ladder has it already.
+fn free_name(run: &str, declared: &[Ladder]) -> String {
+    let stem = callee(run.parse().unwrap_or_default()).unwrap_or_else(|| "ladder".to_owned());
+    let is_free =
+        |name: &String| declared.iter().all(|ladder| ladder.name.split('/').next() != Some(name));
+    let numbered = (2..).map(|number| format!("{stem}_{number}"));
+    [stem.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
+}
+
+fn callee(tokens: TokenStream) -> Option<String> {
+    let mut latest = None;
+    let mut depth = 0;
+    for token in tokens {
+        match token {
+            TokenTree::Punct(punct) if punct.as_char() == '<' => depth += 1,
+            TokenTree::Punct(punct) if punct.as_char() == '>' => depth -= 1,
+            TokenTree::Ident(name) if depth == 0 => latest = Some(name.to_string()),
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                return callee(group.stream());
+            }
+            TokenTree::Group(_) if latest.is_some() => break,
+            _ => {}
+        }
+    }
+    latest
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_name_is_that_of_the_first_call() {
+        let runs = [
+            "a::parse(input)",
+            "fib",
+            "{ sort(&mut input); input }",
+            "from_str::<Value>(input)",
+            "(0..n).sum::<usize>()",
+            "1",
+        ];
+        let names = runs.map(|run| super::free_name(run, &[]));
+        assert_eq!(names, ["parse", "fib", "sort", "from_str", "sum", "ladder"]);
+    }
+}

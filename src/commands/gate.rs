@@ -1,0 +1,94 @@
+//! `--baseline` and `--save-baseline`: the files around the pure comparison in `baseline`.
+
+use std::path::Path;
+
+use crate::cli::GateFlags;
+use crate::destination::Destination;
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::render::{self, Format, Options};
+use crate::report::{BaselineReport, LadderReport, Outcome, Report};
+use crate::{baseline, paths, saved};
+
+pub struct Gate<'a> {
+    flags: &'a GateFlags,
+    progress: &'a Progress,
+    against: Option<Report>,
+    destination: Option<Destination>,
+    /// Whether the run would replace the baseline that it is held to.
+    replaces_own: bool,
+}
+
+impl<'a> Gate<'a> {
+    /// Fails now, before any measuring, if a file cannot be read or written.
+    pub fn open(
+        flags: &'a GateFlags,
+        output: Option<&Path>,
+        progress: &'a Progress,
+    ) -> Result<Self> {
+        let is_same = |a: Option<&Path>, b: Option<&Path>| {
+            a.zip(b).is_some_and(|(a, b)| paths::is_same_file(a, b))
+        };
+        let (read, written) = (flags.baseline.as_deref(), flags.save_baseline.as_deref());
+        if is_same(read, output) || is_same(written, output) {
+            return Err(Error::new("--output would overwrite the baseline")
+                .help("give it a file of its own"));
+        }
+        let replaces_own = is_same(read, written);
+        let against = match read {
+            Some(path) if replaces_own && !path.exists() => {
+                progress.say(&format!(
+                    "there is no baseline `{}` yet; this run will be the first",
+                    path.display()
+                ));
+                None
+            }
+            path => path.map(saved::load).transpose()?,
+        };
+        let destination = written.map(Destination::open).transpose()?;
+        Ok(Self { flags, progress, against, destination, replaces_own })
+    }
+
+    pub fn compare(
+        &self,
+        report: &Report,
+        still_declared: &dyn Fn(&LadderReport) -> bool,
+    ) -> Option<BaselineReport> {
+        let (path, against) = self.flags.baseline.as_ref().zip(self.against.as_ref())?;
+        Some(baseline::compare(
+            &path.to_string_lossy(),
+            against,
+            &report.ladders,
+            still_declared,
+            self.flags.regression_threshold,
+        ))
+    }
+
+    pub fn save(
+        &self,
+        report: &Report,
+        outcome: Outcome,
+        still_declared: &dyn Fn(&LadderReport) -> bool,
+    ) -> Result<()> {
+        let Some((path, destination)) =
+            self.flags.save_baseline.as_ref().zip(self.destination.as_ref())
+        else {
+            return Ok(());
+        };
+        if report.interrupted
+            || self.replaces_own && self.against.is_some() && outcome != Outcome::Passed
+        {
+            self.progress.say(&format!(
+                "the baseline `{}` is left as it was, since this run did not pass",
+                path.display()
+            ));
+            return Ok(());
+        }
+        let old = Some(path).filter(|path| path.is_file()).and_then(|path| saved::load(path).ok());
+        destination.write(&render::render(
+            &baseline::updated(old.as_ref(), report, still_declared),
+            Format::Json,
+            Options::default(),
+        ))
+    }
+}

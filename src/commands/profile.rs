@@ -1,0 +1,97 @@
+//! `profile`: one rung of the timed harness, under someone else's profiler.
+
+use std::io::{self, ErrorKind};
+use std::slice;
+
+use crate::cli::Profile;
+use crate::error::{Error, Result};
+use crate::harness::protocol::Request;
+use crate::manifest::{Ladder, MetricChoice, SettingFlags};
+use crate::measure::{self, child};
+use crate::process::{self, Group};
+use crate::progress::Progress;
+use crate::report::{Kind, Outcome};
+use crate::selection::{Declared, SelectionFlags};
+use crate::session::Session;
+use crate::workspace::Workspace;
+
+pub fn execute(arguments: &Profile, progress: &Progress) -> Result<Outcome> {
+    let workspace = Workspace::discover(&arguments.cargo)?;
+    let settings = SettingFlags { metric: Some(MetricChoice::Time), ..SettingFlags::default() };
+    let declared = Declared::read(&workspace, slice::from_ref(&arguments.name), &settings)?;
+    let selected = declared.select(&SelectionFlags {
+        names: vec![arguments.name.clone()],
+        ..SelectionFlags::default()
+    })?;
+    let size = size(arguments, &selected)?;
+    let session =
+        Session::open(&workspace, progress, &declared.packages, &declared.ladders, &selected)?;
+    let Some(instrument) = session.instrument(0, false) else { return Ok(Outcome::Error) };
+    progress.finish();
+
+    let folder = session.shadow.exchange_folder()?;
+    let target_nanos = (arguments.seconds * 1e9) as u64;
+    child::write_request(
+        folder.path(),
+        &Request { target_nanos, least_calls: 1, digests: 0, ..instrument.request(size) },
+    )?;
+    let (profiler, harness) = (&arguments.profiler[0], &instrument.built.harness);
+    let mut command = harness.command(profiler);
+    command.args(&arguments.profiler[1..]).args(&harness.timed).arg(folder.path());
+    process::give_large_stack(&mut command, measure::STACK_BYTES);
+    let failed = |cause: io::Error| match cause.kind() {
+        ErrorKind::NotFound => {
+            Error::new(format!("the profiler `{}` is not installed", profiler.display()))
+                .help("install it, or give its full path after `--`")
+        }
+        _ => Error::file("run", profiler.as_ref(), cause),
+    };
+    let mut group = Group::spawn(&mut command, |stderr| _ = io::copy(stderr, &mut io::stderr()))
+        .map_err(failed)?;
+    let status = loop {
+        match group.poll().map_err(failed)? {
+            Some(status) => break status,
+            None if process::signal().is_some() => return Err(Error::interrupted()),
+            None => {}
+        }
+    };
+    drop(group);
+
+    match child::read_reply(folder.path()).map(|reply| instrument.fault(&reply, u64::MAX)) {
+        Some(Some(child::Stop(status, message))) => {
+            progress.error(&Error::new(format!(
+                "{}: {}",
+                status.words(),
+                message.unwrap_or_default()
+            )));
+            Ok(Outcome::Failed)
+        }
+        _ if !status.success() => Err(Error::new(format!(
+            "`{}` {}",
+            profiler.display(),
+            process::ending_in_words(status)
+        ))),
+        Some(None) => Ok(Outcome::Passed),
+        None => {
+            progress.say("the profiler did not run the harness to its end");
+            Ok(Outcome::Passed)
+        }
+    }
+}
+
+fn size(arguments: &Profile, selected: &[Ladder]) -> Result<u64> {
+    let [ladder] = selected else {
+        let names: Vec<_> =
+            selected.iter().map(|ladder| format!("{}::{}", ladder.package, ladder.name)).collect();
+        return Err(Error::new(format!("`{}` names several ladders", arguments.name))
+            .help(format!("choose one of: {}", names.join(", "))));
+    };
+    match (ladder.kind(), arguments.param) {
+        (Kind::Growing, Some(size)) => Ok(size),
+        (Kind::Fixed, None) => Ok(0),
+        (Kind::Growing, None) => Err(Error::new("`profile` needs a size").help("add `--param N`")),
+        (Kind::Fixed, Some(_)) => {
+            Err(Error::new("a fixed problem has no size").help("remove `--param`"))
+        }
+    }
+}

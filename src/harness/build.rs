@@ -1,0 +1,336 @@
+//! Builds the harnesses, in as many rounds as it takes to set aside what does not compile.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use cargo_metadata::Package;
+use cargo_metadata::diagnostic::Diagnostic;
+
+use super::cargo::{Cargo, Output};
+use super::generate::LadderFile;
+use super::lockfile::Lockfile;
+use super::sources::{self, Entry};
+use super::unit::{self, Unit};
+use super::{Built, Counted, Flavour, Harness, Shadow, diagnostics, inventory, manifests};
+use crate::error::{Error, Result};
+use crate::manifest::{Ladder, MetricChoice};
+use crate::progress::Progress;
+use crate::workspace::Workspace;
+
+const CAN_COUNT: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
+
+/// Why a workload is in no harness.
+#[derive(Clone)]
+enum Fault {
+    /// rustc's errors in the ladder's own file.
+    Expression(Vec<Diagnostic>),
+    /// An error that comes and goes with the ladder, but does not point at it.
+    Isolated(Error),
+    Other(Error),
+}
+
+/// One unit on its way to a harness.
+struct Job<'a> {
+    unit: Unit<'a>,
+    declared: Vec<&'a Entry<'a>>,
+    /// The selected entries that are not known to be at fault, by id.
+    held: BTreeMap<u64, (&'a Entry<'a>, Arc<LadderFile>)>,
+    faults: HashMap<u64, (Fault, Arc<LadderFile>)>,
+    timed: bool,
+    counted: bool,
+    uncounted: Option<String>,
+    /// Whether Cargo is to rebuild the harness even if it is up to date.
+    force: bool,
+    harness: Option<Arc<Harness>>,
+}
+
+struct Builder<'a> {
+    cargo: Cargo<'a>,
+    shadow: &'a Shadow,
+}
+
+/// For each of the `selected` ladders, its harness or the reason that it has none. `declared`
+/// are all those of the `packages`, which a harness from an earlier run may hold.
+pub fn build(
+    workspace: &Workspace,
+    shadow: &Shadow,
+    progress: &Progress,
+    packages: &[&Package],
+    declared: &[Ladder],
+    selected: &[Ladder],
+) -> Result<Vec<Result<Built>>> {
+    let entry = |ladder: &Ladder| {
+        let package = workspace
+            .member(&ladder.package)
+            .ok_or_else(|| Error::new("the ladder's package is gone"))?;
+        Ok(Entry::new(&ladder.workload, unit::place(package, &ladder.workload)?))
+    };
+    let own: Vec<Result<Entry>> = selected.iter().map(entry).collect();
+    let units: BTreeMap<_, _> =
+        own.iter().flatten().map(|e| (e.placement.unit.key(), e.placement.unit)).collect();
+    let entries: Vec<_> = declared
+        .iter()
+        .flat_map(entry)
+        .filter(|e| units.contains_key(&e.placement.unit.key()))
+        .collect();
+    let mut jobs: BTreeMap<_, _> =
+        units.iter().map(|(&key, &unit)| (key, Job::new(unit, &entries))).collect();
+    let admitted: Vec<Result<&Entry>> = (selected.iter().zip(&own))
+        .map(|(ladder, entry)| {
+            let entry = entry.as_ref().map_err(Error::clone)?;
+            jobs.get_mut(&entry.placement.unit.key())
+                .map_or(Ok(()), |job| job.admit(ladder, entry))?;
+            Ok(entry)
+        })
+        .collect();
+
+    let units: Vec<_> = units.into_values().collect();
+    let lockfile = Lockfile::find(workspace, shadow);
+    let mut files = sources::copies(shadow, &units, &entries)?;
+    files.extend(manifests::edited(workspace, shadow, &units)?);
+    files.extend(lockfile.copy().map(|copy| (lockfile.real.clone(), copy)));
+    shadow.create(&files)?;
+    sources::write_placeholders(shadow, &entries)?;
+
+    let builder =
+        Builder { cargo: Cargo::new(workspace, shadow, progress, packages, &units)?, shadow };
+    loop {
+        let mut open: Vec<_> =
+            jobs.values_mut().filter(|job| job.harness.is_none() && !job.held.is_empty()).collect();
+        if open.is_empty() {
+            break;
+        }
+        let mut benches = Vec::new();
+        for job in &open {
+            job.write(shadow, job.held.keys())?;
+            benches.extend(job.flavours().map(|flavour| job.unit.bench_name(flavour)));
+        }
+        let output = builder.cargo.build(&benches)?;
+        lockfile.keep(shadow)?;
+        open.iter_mut().try_for_each(|job| builder.review(job, &output))?;
+    }
+    Ok(admitted
+        .into_iter()
+        .map(|entry| {
+            entry.and_then(|entry| jobs[&entry.placement.unit.key()].result(entry, shadow))
+        })
+        .collect())
+}
+
+impl<'a> Job<'a> {
+    fn new(unit: Unit<'a>, entries: &'a [Entry<'a>]) -> Self {
+        Self {
+            unit,
+            declared: entries
+                .iter()
+                .filter(|entry| entry.placement.unit.key() == unit.key())
+                .collect(),
+            held: BTreeMap::new(),
+            faults: HashMap::new(),
+            timed: false,
+            counted: false,
+            uncounted: None,
+            force: false,
+            harness: None,
+        }
+    }
+
+    fn admit(&mut self, ladder: &Ladder, entry: &'a Entry<'a>) -> Result<()> {
+        let file = LadderFile::new(entry.id, &entry.workload, &entry.placement)?;
+        self.held.insert(entry.id, (entry, Arc::new(file)));
+        self.timed |= ladder.settings.metric != MetricChoice::Steps;
+        self.counted |= ladder.settings.metric != MetricChoice::Time;
+        if self.counted && !CAN_COUNT {
+            self.fall_back("counting needs x86-64 Linux".to_owned());
+        }
+        Ok(())
+    }
+
+    fn fall_back(&mut self, reason: String) {
+        (self.timed, self.counted, self.uncounted) = (true, false, Some(reason));
+    }
+
+    fn flavours(&self) -> impl Iterator<Item = Flavour> + use<> {
+        self.timed
+            .then_some(Flavour::Timed)
+            .into_iter()
+            .chain(self.counted.then_some(Flavour::Counted))
+    }
+
+    fn write<'i>(&self, shadow: &Shadow, ids: impl IntoIterator<Item = &'i u64>) -> Result<()> {
+        let held: Vec<_> = ids.into_iter().map(|id| (self.held[id].0, &*self.held[id].1)).collect();
+        sources::write_selection(shadow, self.unit, &self.declared, &held, self.force)
+    }
+
+    fn set_aside(&mut self, id: u64, fault: Fault) {
+        self.faults.extend(self.held.remove(&id).map(|(_, file)| (id, (fault, file))));
+        self.force = true;
+    }
+
+    fn give_up(&mut self, error: &Error) {
+        for id in self.held.keys().copied().collect::<Vec<_>>() {
+            self.set_aside(id, Fault::Other(error.clone()));
+        }
+    }
+
+    fn result(&self, entry: &Entry, shadow: &Shadow) -> Result<Built> {
+        let file = entry.file(shadow);
+        match (self.faults.get(&entry.id), &self.harness) {
+            (None, Some(harness)) => Ok(Built {
+                harness: harness.clone(),
+                id: entry.id,
+                file,
+                generated: self.held[&entry.id].1.clone(),
+            }),
+            (Some((Fault::Expression(errors), generated)), _) => Err(Error::all(
+                errors
+                    .iter()
+                    .map(|e| diagnostics::against_manifest(e, &file, generated, &entry.workload)),
+            )),
+            (Some((Fault::Isolated(error), _)), _) => {
+                let cause = Error::new("the harness does not build with this ladder in it");
+                Err(Error::all([cause.at(&entry.workload.run.span, ""), error.clone()]))
+            }
+            (Some((Fault::Other(error), _)), _) => Err(error.clone()),
+            (None, None) => Err(Error::new("the harness was not built")),
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// Finishes the job, or changes it so that another round gets further.
+    fn review(&self, job: &mut Job, output: &Output) -> Result<()> {
+        let missing =
+            job.flavours().find(|&f| !output.executables.contains_key(&job.unit.bench_name(f)));
+        let Some(flavour) = missing else { return self.finish(job, output) };
+        let bench = job.unit.bench_name(flavour);
+        let errors = output.errors_of(&bench);
+        if self.set_aside_named(job, &errors) {
+            return Ok(());
+        }
+        let was_attempted = output.complaint.contains(&format!("\"{bench}\""));
+        if was_attempted && flavour == Flavour::Counted {
+            let cause = errors
+                .first()
+                .map(|error| error.message.as_str())
+                .or(output.complaint.lines().next());
+            job.fall_back(format!("the counted build failed ({})", cause.unwrap_or_default()));
+            // The timed harness of this round will do, if there is one.
+            if output.executables.contains_key(&job.unit.bench_name(Flavour::Timed)) {
+                return self.finish(job, output);
+            }
+        } else if errors.is_empty() || self.attempt(job, &[])?.is_some() {
+            job.give_up(&self.as_cargo_prints(output, &errors));
+        } else {
+            let ids: Vec<_> = job.held.keys().copied().collect();
+            self.bisect(job, &ids, self.as_cargo_prints(output, &errors))?;
+        }
+        Ok(())
+    }
+
+    /// Sets aside the entries whose expressions or `source` file the errors lie in.
+    fn set_aside_named(&self, job: &mut Job, errors: &[&Diagnostic]) -> bool {
+        let mut faults = Vec::new();
+        for (&id, (entry, _)) in &job.held {
+            let (file, source) = (entry.file(self.shadow), entry.source_copy());
+            let own: Vec<_> = errors
+                .iter()
+                .filter(|e| diagnostics::touches(e, &file))
+                .map(|&e| e.clone())
+                .collect();
+            let in_source = errors
+                .iter()
+                .copied()
+                .filter(|e| source.as_ref().is_some_and(|s| diagnostics::lies_in(e, s)));
+            match self.rendered(in_source) {
+                text if !text.is_empty() => {
+                    faults.push((id, Fault::Other(Error::from_cargo(&text))))
+                }
+                _ if !own.is_empty() => faults.push((id, Fault::Expression(own))),
+                _ => {}
+            }
+        }
+        let found = !faults.is_empty();
+        faults.into_iter().for_each(|(id, fault)| job.set_aside(id, fault));
+        found
+    }
+
+    /// For errors that name no ladder, such as the linker's. `ids` together fail with `error`.
+    fn bisect(&self, job: &mut Job, ids: &[u64], error: Error) -> Result<()> {
+        let mut found = false;
+        if ids.len() > 1 {
+            for half in ids.chunks(ids.len().div_ceil(2)) {
+                if let Some(error) = self.attempt(job, half)? {
+                    self.bisect(job, half, error)?;
+                    found = true;
+                }
+            }
+        }
+        if !found {
+            ids.iter().for_each(|&id| job.set_aside(id, Fault::Isolated(error.clone())));
+        }
+        Ok(())
+    }
+
+    /// Builds the timed harness with only these entries, and returns the error if that fails.
+    fn attempt(&self, job: &mut Job, ids: &[u64]) -> Result<Option<Error>> {
+        job.force = true;
+        job.write(self.shadow, ids)?;
+        let bench = job.unit.bench_name(Flavour::Timed);
+        let output = self.cargo.build(std::slice::from_ref(&bench))?;
+        Ok((!output.executables.contains_key(&bench))
+            .then(|| self.as_cargo_prints(&output, &output.errors_of(&bench))))
+    }
+
+    fn rendered<'d>(&self, errors: impl Iterator<Item = &'d Diagnostic>) -> String {
+        let mut seen = HashSet::new();
+        let texts = errors
+            .filter_map(|error| error.rendered.as_deref())
+            .map(|text| self.shadow.real_paths(text));
+        texts.filter(|text| seen.insert(text.clone())).collect()
+    }
+
+    /// The harness's own errors or, with none, those of whatever it depends on.
+    fn as_cargo_prints(&self, output: &Output, own: &[&Diagnostic]) -> Error {
+        Error::from_cargo(&match own {
+            [] => self.rendered(output.errors.iter().map(|(_, error)| error)) + &output.complaint,
+            own => self.rendered(own.iter().copied()),
+        })
+    }
+
+    /// Checks that the executables hold the selection, and that the counted one counts.
+    fn finish(&self, job: &mut Job, output: &Output) -> Result<()> {
+        let mut harness = Harness::default();
+        for flavour in job.flavours() {
+            let bench = job.unit.bench_name(flavour);
+            let executable = output.executables[&bench].clone();
+            harness.environment = self.cargo.environment(output, job.unit.package, &bench);
+            let answer = inventory::take(&harness, &executable, self.shadow);
+            let holds = |ladders: &[u64]| {
+                let ladders: HashSet<_> = ladders.iter().collect();
+                job.held.keys().all(|id| ladders.contains(id))
+            };
+            match (answer, flavour) {
+                (Err(error), _) if crate::process::signal().is_some() => return Err(error),
+                (Ok((inventory, _)), _) if !holds(&inventory.ladders) && !job.force => job.force = true,
+                (Ok((inventory, _)), _) if !holds(&inventory.ladders) => job.give_up(
+                    &Error::new("Cargo did not rebuild the harness").help("check the system clock, or delete the `ladder` folder in the target directory"),
+                ),
+                (Ok(_), Flavour::Timed) => {
+                    harness.timed = Some(executable);
+                    continue;
+                }
+                (Ok((inventory, flow)), Flavour::Counted) if inventory.counts_steps => {
+                    harness.counted = Some(Counted { executable, flow, sees_heap: inventory.sees_heap });
+                    continue;
+                }
+                (Err(error), Flavour::Timed) => job.give_up(&error),
+                (_, Flavour::Counted) => job.fall_back("the counted build does not count".to_owned()),
+            }
+            return Ok(());
+        }
+        harness.uncounted = job.uncounted.clone();
+        job.harness = Some(Arc::new(harness));
+        Ok(())
+    }
+}

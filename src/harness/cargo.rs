@@ -1,0 +1,249 @@
+//! Runs Cargo on the shadow, and reads what it says.
+//!
+//! escargot composes the command, but we spawn it: escargot reads stderr only after the exit,
+//! and so hangs on a noisy build script.
+
+use std::collections::HashMap;
+use std::env;
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader, Seek};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{BuildScript, Message, Package};
+use escargot::CargoBuild;
+
+use super::unit::Unit;
+use super::wrapper::{HarnessPlan, Original, PLAN_VARIABLE, Plan};
+use super::{Flavour, Shadow, manifests};
+use crate::error::{Error, Result};
+use crate::process::{self, Group};
+use crate::progress::Progress;
+use crate::workspace::{self, Workspace};
+
+pub struct Cargo<'a> {
+    workspace: &'a Workspace,
+    shadow: &'a Shadow,
+    progress: &'a Progress,
+    /// All the chosen packages, with ladders or not, since they decide which features are on.
+    packages: &'a [&'a Package],
+    patches: Vec<String>,
+    plan: String,
+}
+
+/// What one run of Cargo made, and what it could not.
+#[derive(Default)]
+pub struct Output {
+    /// By bench name.
+    pub executables: HashMap<String, PathBuf>,
+    /// With the name of the target that each is about.
+    pub errors: Vec<(String, Diagnostic)>,
+    /// Cargo's own words, from its first error on.
+    pub complaint: String,
+    build_scripts: Vec<BuildScript>,
+    /// The ids, in the shadow, of the packages whose benches were built, by bench name.
+    package_ids: HashMap<String, cargo_metadata::PackageId>,
+}
+
+impl<'a> Cargo<'a> {
+    pub fn new(
+        workspace: &'a Workspace,
+        shadow: &'a Shadow,
+        progress: &'a Progress,
+        packages: &'a [&'a Package],
+        units: &[Unit],
+    ) -> Result<Self> {
+        let harness = |unit: &Unit, flavour| {
+            let copy_of = match unit.inside {
+                None => Original::Nothing,
+                Some(target) if target.is_bin() => Original::Binary(target.name.clone()),
+                Some(_) => Original::Library,
+            };
+            (unit.bench_name(flavour), HarnessPlan { flavour, unit: unit.key(), copy_of })
+        };
+        let root = workspace.root();
+        let plan = Plan {
+            roots: (shadow.path(root), root.to_owned()),
+            mirror: shadow.path(root.ancestors().last().unwrap_or(root)),
+            runtime_folder: shadow.kept.join("runtime"),
+            inner_wrapper: workspace.config.build.rustc_wrapper.clone(),
+            harnesses: units
+                .iter()
+                .flat_map(|u| [harness(u, Flavour::Timed), harness(u, Flavour::Counted)])
+                .collect(),
+        };
+        let plan = serde_json::to_string(&plan).map_err(|e| Error::file("use", root, e))?;
+        let patches = manifests::repointed_patches(workspace, shadow)?;
+        Ok(Self { workspace, shadow, progress, packages, patches, plan })
+    }
+
+    fn command(&self, benches: &[String]) -> Result<Command> {
+        let flags = &self.workspace.flags;
+        // Shadow and real packages hash alike, so sharing artifacts would corrupt the user's builds.
+        let folder = self.shadow.kept.join("build");
+        let tool = env::current_exe()
+            .map_err(|e| Error::new(format!("cannot find cargo-ladder itself: {e}")))?;
+        let switches = [
+            ("--all-features", flags.all_features),
+            ("--no-default-features", flags.no_default_features),
+            ("--locked", flags.locked),
+            ("--offline", flags.offline),
+            ("--frozen", flags.frozen),
+            ("--verbose", self.progress.is_verbose()),
+        ];
+        let repeated = |flag, values: &[String]| {
+            values.iter().map(|v| format!("{flag}={v}")).collect::<Vec<_>>()
+        };
+        let build = CargoBuild::new()
+            .manifest_path(self.shadow.path(&self.workspace.root().join("Cargo.toml")))
+            .profile(&flags.profile)
+            .target_dir(&folder)
+            .env("CARGO_BUILD_BUILD_DIR", &folder)
+            .env("RUSTC_WRAPPER", tool)
+            .env(PLAN_VARIABLE, &self.plan)
+            .args(["--keep-going", "--color=never"])
+            .args(switches.iter().filter(|(_, on)| *on).map(|(switch, _)| switch))
+            .args(flags.jobs.map(|jobs| format!("--jobs={jobs}")))
+            .args(repeated("--features", &flags.features))
+            .args(repeated("--config", &self.patches))
+            .args(repeated("--bench", benches));
+        // Cargo runs from the user's folder: from the shadow it would read its configuration twice.
+        Ok(self
+            .packages
+            .iter()
+            .fold(build, |build, package| build.package(package.name.as_str()))
+            .into_command())
+    }
+
+    pub fn build(&self, benches: &[String]) -> Result<Output> {
+        let failed = |e| Error::new(format!("cannot run Cargo: {e}"));
+        let mut messages = tempfile::tempfile_in(&self.shadow.kept)
+            .map_err(|e| Error::file("write to", &self.shadow.kept, e))?;
+        let mut command = self.command(benches)?;
+        command.stdout(messages.try_clone().map_err(failed)?);
+        let lines = Arc::new(Mutex::new(Vec::new()));
+        let sink = lines.clone();
+        let mut cargo = Group::spawn(&mut command, move |stderr| {
+            for line in BufReader::new(stderr).split(b'\n').map_while(Result::ok) {
+                let _ = sink
+                    .lock()
+                    .map(|mut lines| lines.push(String::from_utf8_lossy(&line).into_owned()));
+            }
+        })
+        .map_err(failed)?;
+
+        let mut output = Output::default();
+        let mut take_lines = || {
+            for line in
+                lines.lock().map(|mut lines| std::mem::take(&mut *lines)).unwrap_or_default()
+            {
+                let line = self.shadow.real_paths(&line);
+                self.progress.cargo_said(&line);
+                if line.starts_with("error") || !output.complaint.is_empty() {
+                    output.complaint += &(line + "\n");
+                }
+            }
+        };
+        while cargo.poll().map_err(failed)?.is_none() {
+            take_lines();
+            if process::signal().is_some() {
+                return Err(Error::interrupted());
+            }
+        }
+        drop(cargo);
+        take_lines();
+
+        messages.rewind().map_err(failed)?;
+        for message in Message::parse_stream(BufReader::new(messages)).map_while(Result::ok) {
+            output.take(message);
+        }
+        Ok(output)
+    }
+
+    /// The variables that `cargo bench` would set for this bench.
+    pub fn environment(
+        &self,
+        output: &Output,
+        package: &Package,
+        bench: &str,
+    ) -> Vec<(OsString, OsString)> {
+        let version = &package.version;
+        let optional = |text: &Option<String>| text.clone().unwrap_or_default();
+        let mut variables: Vec<(OsString, OsString)> = [
+            ("CARGO_MANIFEST_DIR", workspace::folder(package).display().to_string()),
+            ("CARGO_MANIFEST_PATH", package.manifest_path.to_string()),
+            ("CARGO_PKG_NAME", package.name.to_string()),
+            ("CARGO_PKG_VERSION", version.to_string()),
+            ("CARGO_PKG_VERSION_MAJOR", version.major.to_string()),
+            ("CARGO_PKG_VERSION_MINOR", version.minor.to_string()),
+            ("CARGO_PKG_VERSION_PATCH", version.patch.to_string()),
+            ("CARGO_PKG_VERSION_PRE", version.pre.to_string()),
+            ("CARGO_PKG_AUTHORS", package.authors.join(":")),
+            ("CARGO_PKG_DESCRIPTION", optional(&package.description)),
+            ("CARGO_PKG_HOMEPAGE", optional(&package.homepage)),
+            ("CARGO_PKG_REPOSITORY", optional(&package.repository)),
+            ("CARGO_PKG_LICENSE", optional(&package.license)),
+        ]
+        .map(|(name, value)| (name.into(), value.into()))
+        .into();
+        let configured = self
+            .workspace
+            .config
+            .env
+            .iter()
+            .filter(|(name, set)| set.force || env::var_os(name).is_none());
+        variables.extend(configured.map(|(name, set)| (name.into(), set.value.clone())));
+
+        let scripts = &output.build_scripts;
+        for script in scripts
+            .iter()
+            .filter(|script| Some(&script.package_id) == output.package_ids.get(bench))
+        {
+            variables.push(("OUT_DIR".into(), script.out_dir.clone().into()));
+            variables.extend(script.env.iter().map(|(name, value)| (name.into(), value.into())));
+        }
+        let linked = scripts.iter().flat_map(|script| &script.linked_paths);
+        let linked = linked.map(|path| {
+            PathBuf::from(path.as_str().split_once('=').map_or(path.as_str(), |(_, path)| path))
+        });
+        let beside =
+            output.executables.get(bench).and_then(|path| path.parent()).map(Path::to_owned);
+        let inherited = env::var_os(process::LIBRARY_PATH);
+        let folders = linked
+            .filter(|path| path.starts_with(&self.shadow.kept))
+            .chain(beside)
+            .chain(inherited.iter().flat_map(env::split_paths));
+        variables.extend(
+            env::join_paths(folders).map(|folders| (process::LIBRARY_PATH.into(), folders)),
+        );
+        variables
+    }
+}
+
+impl Output {
+    fn take(&mut self, message: Message) {
+        match message {
+            Message::CompilerArtifact(artifact) if artifact.target.is_bench() => {
+                self.executables.extend(
+                    artifact.executable.map(|path| (artifact.target.name.clone(), path.into())),
+                );
+                self.package_ids.insert(artifact.target.name, artifact.package_id);
+            }
+            Message::CompilerMessage(said) => {
+                let is_error =
+                    matches!(said.message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice);
+                if is_error && !said.message.message.starts_with("aborting due to") {
+                    self.errors.push((said.target.name, said.message));
+                }
+            }
+            Message::BuildScriptExecuted(script) => self.build_scripts.push(script),
+            _ => {}
+        }
+    }
+
+    pub fn errors_of(&self, target: &str) -> Vec<&Diagnostic> {
+        self.errors.iter().filter(|(name, _)| name == target).map(|(_, error)| error).collect()
+    }
+}

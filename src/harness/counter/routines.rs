@@ -1,0 +1,117 @@
+//! Bytes moved or compared by the C memory routines, charged to the place that called them.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::{blocks, offset, stacks, words};
+
+/// How many calling places are told apart. Beyond that they share counts, and none is lost.
+pub const PLACES: usize = 1 << 12;
+
+/// How far to look for a place's slot before sharing another's.
+const MOST_PROBES: usize = 64;
+
+/// An open-addressed set of offsets.
+static OFFSETS: [AtomicU64; PLACES] = [const { AtomicU64::new(0) }; PLACES];
+
+pub fn place(index: usize) -> u64 {
+    OFFSETS.get(index).map_or(0, |offset| offset.load(Relaxed))
+}
+
+/// Counts `bytes` for the call that returns to `caller`.
+pub fn charge(caller: usize, bytes: usize) {
+    let Some(place) = offset(caller) else { return };
+    let mut index = (place.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize % PLACES;
+    for _ in 0..MOST_PROBES {
+        let slot = &OFFSETS[index % PLACES];
+        if slot.load(Relaxed) == place || slot.compare_exchange(0, place, Relaxed, Relaxed).is_ok()
+        {
+            break;
+        }
+        index += 1;
+    }
+    blocks::count_routine(index % PLACES, bytes as u64);
+    stacks::pass_if_watched(place | words::BYTES, bytes as u64 / words::BYTES_PER_STEP);
+}
+
+/// Defines each `__wrap_` symbol as a jump to a function that gets the return address as its
+/// fourth argument. Stable Rust has no other way to learn who called.
+macro_rules! wrap_with_caller {
+    ($($symbol:ident => $function:path,)*) => {$(
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $symbol() {
+            std::arch::naked_asm!("mov rcx, [rsp]", "jmp {}", sym $function)
+        }
+    )*};
+}
+pub(crate) use wrap_with_caller;
+
+wrap_with_caller! {
+    __wrap_memcpy => copy,
+    __wrap_memmove => copy,
+    __wrap_memset => fill,
+    __wrap_memcmp => compare,
+    __wrap_bcmp => compare,
+    __wrap_memchr => find,
+    __wrap_memrchr => find_last,
+    __wrap_strlen => length,
+}
+
+unsafe extern "C" {
+    fn __real_memmove(to: *mut u8, from: *const u8, length: usize) -> *mut u8;
+    fn __real_memset(to: *mut u8, byte: i32, length: usize) -> *mut u8;
+    fn __real_memcmp(a: *const u8, b: *const u8, length: usize) -> i32;
+    fn __real_memchr(start: *const u8, byte: i32, length: usize) -> *const u8;
+    fn __real_memrchr(start: *const u8, byte: i32, length: usize) -> *const u8;
+    fn __real_strlen(start: *const u8) -> usize;
+}
+
+// SAFETY, for all that follow: each passes its caller's arguments, and so its caller's promises,
+// to the routine that it stands in for.
+
+unsafe extern "C" fn copy(to: *mut u8, from: *const u8, length: usize, caller: usize) -> *mut u8 {
+    charge(caller, length);
+    unsafe { __real_memmove(to, from, length) }
+}
+
+unsafe extern "C" fn fill(to: *mut u8, byte: i32, length: usize, caller: usize) -> *mut u8 {
+    charge(caller, length);
+    unsafe { __real_memset(to, byte, length) }
+}
+
+/// Compares in pieces of doubling length, so that only the bytes up to the first difference,
+/// within a factor of two, are charged.
+unsafe extern "C" fn compare(a: *const u8, b: *const u8, length: usize, caller: usize) -> i32 {
+    let (mut done, mut order) = (0, 0);
+    while order == 0 && done < length {
+        let piece = done.max(words::BYTES_PER_STEP as usize).min(length - done);
+        order = unsafe { __real_memcmp(a.add(done), b.add(done), piece) };
+        done += piece;
+    }
+    charge(caller, done);
+    order
+}
+
+unsafe extern "C" fn find(start: *const u8, byte: i32, length: usize, caller: usize) -> *const u8 {
+    let found = unsafe { __real_memchr(start, byte, length) };
+    charge(caller, if found.is_null() { length } else { found.addr() - start.addr() });
+    found
+}
+
+unsafe extern "C" fn find_last(
+    start: *const u8,
+    byte: i32,
+    length: usize,
+    caller: usize,
+) -> *const u8 {
+    let found = unsafe { __real_memrchr(start, byte, length) };
+    charge(caller, length - found.addr().saturating_sub(start.addr()));
+    found
+}
+
+unsafe extern "C" fn length(start: *const u8, _: usize, _: usize, caller: usize) -> usize {
+    let length = unsafe { __real_strlen(start) };
+    charge(caller, length);
+    length
+}

@@ -1,0 +1,44 @@
+//! The shadow's lockfile: always a copy, since Cargo would write through a link.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::shadow::{Edited, LONG_AGO, Shadow};
+use crate::destination::Destination;
+use crate::error::Result;
+use crate::hash;
+use crate::workspace::Workspace;
+
+pub struct Lockfile {
+    pub real: PathBuf,
+    /// What the shadow starts from; empty if nothing has been resolved yet.
+    text: String,
+    /// Where Cargo's resolution of a missing or stale lockfile is kept, so that it is made once
+    /// and versions do not drift from run to run.
+    resolved: PathBuf,
+}
+
+impl Lockfile {
+    pub fn find(workspace: &Workspace, shadow: &Shadow) -> Self {
+        let real = workspace.root().join("Cargo.lock");
+        let own = fs::read_to_string(&real).unwrap_or_default();
+        let key = hash::stable(&[&real.to_string_lossy(), &own]);
+        let resolved = shadow.kept.join(format!("resolved-{key:016x}.lock"));
+        let locked = workspace.flags.locked || workspace.flags.frozen;
+        let text = fs::read_to_string(&resolved).ok().filter(|_| !locked).unwrap_or(own);
+        Self { real, text, resolved }
+    }
+
+    pub fn copy(&self) -> Option<Edited> {
+        let exists = self.real.exists() || !self.text.is_empty();
+        exists.then(|| Edited { text: self.text.clone(), modified: LONG_AGO })
+    }
+
+    /// Keeps whatever Cargo has changed.
+    pub fn keep(&self, shadow: &Shadow) -> Result<()> {
+        match fs::read_to_string(shadow.path(&self.real)) {
+            Ok(now) if now != self.text => Destination::open(&self.resolved)?.write(&now),
+            _ => Ok(()),
+        }
+    }
+}

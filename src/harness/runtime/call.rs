@@ -1,0 +1,98 @@
+//! Finds the argument for a bare path, whatever form of it the function takes.
+//!
+//! Method lookup tries a receiver with fewer added references first, and passes over an impl
+//! whose bounds fail. So `(&&&For(&f, …)).argument(…)` picks the first form that `f` accepts.
+
+use std::any::type_name;
+use std::borrow::{Borrow, BorrowMut};
+use std::marker::PhantomData;
+
+/// A function `F` that is to be called with some form of a `T`.
+pub struct For<F, T>(PhantomData<(F, T)>);
+
+impl<F, T> For<F, T> {
+    pub fn new(_function: &F, _value: &T) -> Self {
+        Self(PhantomData)
+    }
+}
+
+/// The argument, or the name of the type that the size does not fit.
+pub type Argument<A> = Result<A, &'static str>;
+
+pub trait AsItIs<T> {
+    #[inline(always)]
+    fn size(&self, n: T) -> Argument<T> {
+        Ok(n)
+    }
+    #[inline(always)]
+    fn shared(&self, input: T) -> T {
+        input
+    }
+    #[inline(always)]
+    fn owned(&self, input: &mut Option<T>) -> T {
+        input.take().expect("an input for each call")
+    }
+}
+impl<F: FnOnce(T) -> R, T, R> AsItIs<T> for &&For<F, T> {}
+
+pub trait AsInteger<A: TryFrom<usize>> {
+    #[inline(always)]
+    fn size(&self, n: usize) -> Argument<A> {
+        A::try_from(n).map_err(|_| type_name::<A>())
+    }
+}
+impl<F: FnOnce(A) -> R, A: TryFrom<usize>, R> AsInteger<A> for &For<F, usize> {}
+
+pub trait AsFloat {
+    #[inline(always)]
+    fn size(&self, n: usize) -> Argument<f64> {
+        Ok(n as f64)
+    }
+}
+impl<F: FnOnce(f64) -> R, R> AsFloat for For<F, usize> {}
+
+pub trait AsCopy<'a, T: Copy> {
+    #[inline(always)]
+    fn shared(&self, input: &'a T) -> T {
+        *input
+    }
+}
+impl<'a, F: FnOnce(T) -> R, T: Copy, R> AsCopy<'a, T> for &For<F, &'a T> {}
+
+/// The last resort for a shared input: hand it over, and let the call coerce it or fail with
+/// rustc's own message.
+pub trait AsCoerced<T> {
+    #[inline(always)]
+    fn shared(&self, input: T) -> T {
+        input
+    }
+}
+impl<F, T> AsCoerced<T> for For<F, T> {}
+
+pub trait AsMutable<'a, T: BorrowMut<U>, U: ?Sized> {
+    #[inline(always)]
+    fn owned(&self, input: &'a mut Option<T>) -> &'a mut U {
+        input.as_mut().expect("an input for each call").borrow_mut()
+    }
+}
+impl<'a, F, T, U, R> AsMutable<'a, T, U> for &For<F, T>
+where
+    F: FnOnce(&'a mut U) -> R,
+    T: BorrowMut<U>,
+    U: ?Sized + 'a,
+{
+}
+
+pub trait AsBorrowed<'a, T: Borrow<U>, U: ?Sized> {
+    #[inline(always)]
+    fn owned(&self, input: &'a mut Option<T>) -> &'a U {
+        Option::as_ref(input).expect("an input for each call").borrow()
+    }
+}
+impl<'a, F, T, U, R> AsBorrowed<'a, T, U> for For<F, T>
+where
+    F: FnOnce(&'a U) -> R,
+    T: Borrow<U>,
+    U: ?Sized + 'a,
+{
+}

@@ -1,0 +1,110 @@
+//! The sources of the runtime and the counter, carried inside the tool, and their compilation
+//! with the user's own compiler.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use super::shadow::{self, LONG_AGO};
+use crate::error::{Error, Result};
+use crate::hash;
+
+/// The name by which generated code knows the runtime.
+pub const CRATE_NAME: &str = "cargo_ladder_runtime";
+
+macro_rules! files {
+    ($($path:literal),* $(,)?) => { &[$(($path, include_str!($path))),*] };
+}
+
+pub struct Part {
+    /// The first is the crate root.
+    files: &'static [(&'static str, &'static str)],
+    output: &'static str,
+    flags: &'static [&'static str],
+}
+
+pub const RUNTIME: Part = Part {
+    files: files![
+        "runtime/lib.rs",
+        "runtime/call.rs",
+        "runtime/digest.rs",
+        "runtime/driver.rs",
+        "runtime/macros.rs",
+        "runtime/panics.rs",
+        "runtime/protocol.rs",
+        "runtime/stopwatch.rs",
+    ],
+    output: "libcargo_ladder_runtime.rlib",
+    flags: &["--crate-name", CRATE_NAME, "--edition=2021", "-Copt-level=1"],
+};
+
+pub const COUNTER: Part = Part {
+    files: files![
+        "counter/lib.rs",
+        "counter/blocks.rs",
+        "counter/heap.rs",
+        "counter/random.rs",
+        "counter/routines.rs",
+        "counter/stacks.rs",
+        "counter/words.rs",
+    ],
+    output: "counter.o",
+    // As part of an executable, it reaches its thread-local table in one instruction.
+    flags: &[
+        "--crate-name=counter",
+        "--edition=2024",
+        "--emit=obj",
+        "-Copt-level=3",
+        "-Cpanic=abort",
+        "-Ccodegen-units=1",
+        "-Crelocation-model=pie",
+    ],
+};
+
+/// Changes whenever a harness built by another version of the tool must not be reused.
+pub static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let sources = RUNTIME.files.iter().chain(COUNTER.files).map(|(_, text)| *text);
+    let parts: Vec<_> = sources.chain([env!("CARGO_PKG_VERSION")]).collect();
+    format!("{:016x}", hash::stable(&parts))
+});
+
+impl Part {
+    /// Compiles the part into `folder`, unless it is there. Harnesses are built side by side, so
+    /// the first to need a part makes it while the others wait.
+    pub fn compile(
+        &self,
+        folder: &Path,
+        rustc: &OsString,
+        target: Option<&str>,
+    ) -> Result<PathBuf> {
+        let output = folder.join(self.output);
+        let io = |cause| Error::file("write", &output, cause);
+        fs::create_dir_all(folder).map_err(io)?;
+        let lock = File::create(output.with_extension("lock")).map_err(io)?;
+        lock.lock().map_err(io)?;
+        if output.exists() {
+            return Ok(output);
+        }
+        for (path, text) in self.files {
+            shadow::write(&folder.join(path), text, LONG_AGO)?;
+        }
+        let partial = output.with_extension("partial");
+        let mut command = Command::new(rustc);
+        command.arg(folder.join(self.files[0].0)).args(self.flags).args([
+            "--crate-type=lib",
+            "--cap-lints=allow",
+            "-o",
+        ]);
+        command.arg(&partial).args(target.map(|target| format!("--target={target}")));
+        let result = command.output().map_err(|e| Error::file("run", Path::new(rustc), e))?;
+        if !result.status.success() {
+            return Err(Error::new("this toolchain cannot compile cargo ladder's runtime")
+                .note(String::from_utf8_lossy(&result.stderr))
+                .help("use a newer Rust toolchain"));
+        }
+        fs::rename(&partial, &output).map_err(io)?;
+        Ok(output)
+    }
+}

@@ -1,0 +1,187 @@
+//! The private folder under the target directory, and the shadow of the workspace inside it.
+//!
+//! The shadow repeats the workspace's absolute path: real folders lead down to the few files
+//! that are edited or added, and everything else is a link. So Cargo sees the same workspace,
+//! with the same patches, profiles and neighbours, and the user's files are never written.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, TryLockError};
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+use std::{io, thread};
+
+use filetime::FileTime;
+
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::{paths, process};
+
+/// Starts the name of a file that stands beside the one it was copied from. Eight hexadecimal
+/// digits, a dash and the original's name follow.
+const COPY_PREFIX: &str = ".ladder-";
+const COPY_MARK_LENGTH: usize = COPY_PREFIX.len() + 9;
+
+/// Older than any build, so that Cargo does not see a change in a file that was only remade.
+pub const LONG_AGO: FileTime = FileTime::from_unix_time(1 << 20, 0);
+
+/// A file of the shadow that is not a link.
+pub struct Edited {
+    pub text: String,
+    pub modified: FileTime,
+}
+
+impl Edited {
+    /// A text that changes only when `original` does, and so takes its time.
+    pub fn of(original: &Path, text: String) -> Self {
+        let modified = fs::metadata(original).map(|m| FileTime::from_last_modification_time(&m));
+        Self { text, modified: modified.unwrap_or(LONG_AGO) }
+    }
+}
+
+/// Holds the folder's lock. One run at a time is also what timing needs.
+pub struct Shadow {
+    target: PathBuf,
+    /// What lasts from run to run: builds, the runtime, a resolved lockfile.
+    pub kept: PathBuf,
+    /// What is removed after each run, lest an archiver follow its links.
+    scratch: PathBuf,
+    mirror: PathBuf,
+    _lock: File,
+}
+
+impl Shadow {
+    pub fn open(target: &Path, progress: &Progress) -> Result<Self> {
+        let target = paths::tidy(target);
+        let kept = target.join("ladder");
+        write(&kept.join(".gitignore"), "*\n", LONG_AGO)?;
+        let path = kept.join("lock");
+        let lock = File::create(&path).map_err(|e| Error::file("create", &path, e))?;
+        let mut announced = false;
+        while let Err(error) = lock.try_lock() {
+            match error {
+                TryLockError::Error(e) => return Err(Error::file("lock", &path, e)),
+                TryLockError::WouldBlock if process::signal().is_some() => {
+                    return Err(Error::interrupted());
+                }
+                TryLockError::WouldBlock if !announced => {
+                    progress.say("waiting for another cargo ladder in this project")
+                }
+                TryLockError::WouldBlock => thread::sleep(Duration::from_millis(20)),
+            }
+            announced = true;
+        }
+        let scratch = kept.join("shadow");
+        // Cargo's search for a workspace stops at a folder named `target/package`, so it cannot
+        // stray into whatever workspace the target directory happens to be in.
+        let mirror = scratch.join("target/package");
+        let shadow = Self { target, kept, scratch, mirror, _lock: lock };
+        shadow.clear();
+        Ok(shadow)
+    }
+
+    fn clear(&self) {
+        let _ = fs::remove_dir_all(&self.scratch);
+    }
+
+    /// A folder for this run's own files.
+    pub fn scratch(&self, name: &str) -> PathBuf {
+        self.scratch.join(name)
+    }
+
+    /// A new folder in which to talk to a harness.
+    pub fn exchange_folder(&self) -> Result<tempfile::TempDir> {
+        tempfile::tempdir_in(&self.scratch).map_err(|e| Error::file("write to", &self.scratch, e))
+    }
+
+    /// Where `real` is in the shadow.
+    pub fn path(&self, real: &Path) -> PathBuf {
+        let mut path = self.mirror.clone();
+        for component in paths::tidy(real).components() {
+            match component {
+                Component::Prefix(drive) => {
+                    path.push(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], ""))
+                }
+                Component::Normal(name) => path.push(name),
+                _ => {}
+            }
+        }
+        path
+    }
+
+    /// `text` with every path of the shadow replaced by the real one.
+    pub fn real_paths(&self, text: &str) -> String {
+        let text = text.replace(&*self.mirror.to_string_lossy(), "");
+        let mut rest = text.as_str();
+        let mut real = String::new();
+        while let Some(at) = rest.find(COPY_PREFIX) {
+            let is_mark = rest.as_bytes().get(at + COPY_MARK_LENGTH - 1) == Some(&b'-');
+            let (kept, skipped) =
+                if is_mark { (at, at + COPY_MARK_LENGTH) } else { (at + 1, at + 1) };
+            real.push_str(&rest[..kept]);
+            rest = &rest[skipped..];
+        }
+        real + rest
+    }
+
+    /// Builds the shadow around `files`, which are keyed by their real paths.
+    pub fn create(&self, files: &BTreeMap<PathBuf, Edited>) -> Result<()> {
+        for (path, file) in files {
+            write(&self.path(path), &file.text, file.modified)?;
+        }
+        let folders: BTreeSet<&Path> =
+            files.keys().flat_map(|path| path.ancestors().skip(1)).collect();
+        for &folder in &folders {
+            // A folder on the way down may be one that we can pass through but not list.
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                let real = entry.path();
+                if !folders.contains(real.as_path())
+                    && !files.contains_key(&real)
+                    && real != self.target
+                {
+                    self.link(&real).map_err(|cause| {
+                        Error::file("link to", &real, cause).help(
+                            "the target directory must allow symbolic links (on Windows, turn on \
+                             Developer Mode); choose another with `--target-dir`",
+                        )
+                    })?;
+                }
+            }
+            // A build script that watches a folder looks at the times of folders and links too.
+            let _ = filetime::set_file_mtime(
+                self.path(folder),
+                Edited::of(folder, String::new()).modified,
+            );
+        }
+        Ok(())
+    }
+
+    fn link(&self, real: &Path) -> io::Result<()> {
+        let link = self.path(real);
+        process::link(real, &link)?;
+        filetime::set_symlink_file_times(&link, LONG_AGO, LONG_AGO)
+    }
+}
+
+impl Drop for Shadow {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+/// The path for a copy of `original` that stands beside it, so that its `mod` items and
+/// `include_str!` calls find the same files.
+pub fn copy_of(original: &Path, key: u64) -> PathBuf {
+    let name = original.file_name().unwrap_or_default().to_string_lossy();
+    original.with_file_name(format!("{COPY_PREFIX}{:08x}-{name}", key as u32))
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).map_err(|e| Error::file("read", path, e))
+}
+
+pub fn write(path: &Path, text: &str, modified: FileTime) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| fs::write(path, text))
+        .and_then(|()| filetime::set_file_mtime(path, modified))
+        .map_err(|e| Error::file("write", path, e))
+}

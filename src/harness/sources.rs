@@ -1,0 +1,196 @@
+//! The sources of one harness: edited copies of the user's files, and the generated files that
+//! those include.
+//!
+//! Copies are the same whatever is selected, and generated files always look old. So Cargo
+//! rebuilds a harness when the user's code changes, and otherwise only when we ask.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use filetime::FileTime;
+
+use super::generate::{Key, LadderFile};
+use super::runtime_files::{self, CRATE_NAME};
+use super::shadow::{self, Edited, LONG_AGO, Shadow};
+use super::unit::{Placement, Unit};
+use super::wrapper::UNIT_CFG;
+use super::{Flavour, modules};
+use crate::error::Result;
+use crate::hash;
+use crate::manifest::Workload;
+
+/// As long as `main`, so that columns stay put.
+const RENAMED_MAIN: &str = "m41n";
+
+/// One workload in a unit.
+pub struct Entry<'a> {
+    /// The same for the same code, so that a built harness can say whether it holds this one.
+    pub id: u64,
+    pub workload: Arc<Workload>,
+    pub placement: Placement<'a>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(workload: &Arc<Workload>, placement: Placement<'a>) -> Self {
+        let unit = placement.unit.key().to_string();
+        let source = workload.source.as_deref().unwrap_or(Path::new("")).to_string_lossy();
+        let mut parts = vec![runtime_files::VERSION.as_str(), &unit, &placement.module, &source];
+        parts.extend(Key::ALL.map(|key| key.of(workload).map_or("", |code| &code.text)));
+        parts.extend(workload.variables.iter().map(|(name, _)| name.as_str()));
+        Self { id: hash::stable(&parts), workload: workload.clone(), placement }
+    }
+
+    pub fn file(&self, shadow: &Shadow) -> PathBuf {
+        generated(shadow, self.id)
+    }
+
+    /// The slot is the generated file that lists what a module gets.
+    fn module_slot(&self) -> u64 {
+        slot(self.placement.unit, &self.placement.module, Path::new(""))
+    }
+
+    /// The slot that lists this entry: its `source` file's, or else its module's.
+    fn own_slot(&self) -> u64 {
+        slot(
+            self.placement.unit,
+            &self.placement.module,
+            self.workload.source.as_deref().unwrap_or(Path::new("")),
+        )
+    }
+
+    /// Where the `source` file's copy is, as a real path.
+    pub fn source_copy(&self) -> Option<PathBuf> {
+        self.workload.source.as_ref().map(|source| shadow::copy_of(source, self.own_slot()))
+    }
+}
+
+fn slot(unit: Unit, module: &str, source: &Path) -> u64 {
+    hash::stable(&[&unit.key().to_string(), module, &source.to_string_lossy()])
+}
+
+fn generated(shadow: &Shadow, key: u64) -> PathBuf {
+    shadow.scratch("generated").join(format!("{key:016x}.rs"))
+}
+
+fn include(shadow: &Shadow, key: u64) -> String {
+    format!("include!({:?});", generated(shadow, key).to_string_lossy())
+}
+
+/// The copies that `entries` need, by their real paths. Nothing is added on a line before the
+/// user's code, so line numbers hold.
+pub fn copies(
+    shadow: &Shadow,
+    units: &[Unit],
+    entries: &[Entry],
+) -> Result<BTreeMap<PathBuf, Edited>> {
+    let mut files = BTreeMap::new();
+    let mut additions: BTreeMap<&Path, BTreeMap<(Option<usize>, u64), String>> = BTreeMap::new();
+    for entry in entries {
+        let cfg = format!("#[cfg({UNIT_CFG} = \"{}\")]", entry.placement.unit.key());
+        for end in &entry.placement.module_ends {
+            let addition = format!("{cfg} {}", include(shadow, entry.module_slot()));
+            additions
+                .entry(&end.file)
+                .or_default()
+                .insert((end.offset, entry.module_slot()), addition);
+        }
+        if let Some((source, copy)) = entry
+            .workload
+            .source
+            .as_ref()
+            .zip(entry.source_copy())
+            .filter(|(_, copy)| !files.contains_key(copy))
+        {
+            let text =
+                format!("{}\n{}\n", shadow::read(source)?, include(shadow, entry.own_slot()));
+            files.insert(copy, Edited::of(source, text));
+        }
+    }
+    for (file, additions) in additions {
+        let mut text = shadow::read(file)?;
+        for ((offset, _), addition) in additions.iter().rev() {
+            match offset {
+                Some(offset) => text.insert_str(*offset, addition),
+                None => text += &format!("\n{addition}\n"),
+            }
+        }
+        files.insert(file.to_owned(), Edited::of(file, text));
+    }
+    for unit in units {
+        let root = unit.root();
+        let text = match (unit.inside, files.get(&root)) {
+            (None, _) => String::new(),
+            (Some(_), Some(edited)) => as_harness(unit, edited.text.clone()),
+            (Some(_), None) => as_harness(unit, shadow::read(&root)?),
+        };
+        let text = format!("{text}\n{}\n", include(shadow, slot(*unit, "", Path::new(""))));
+        for flavour in [Flavour::Timed, Flavour::Counted] {
+            files.insert(unit.root_copy(flavour), Edited::of(&root, text.clone()));
+        }
+    }
+    Ok(files)
+}
+
+/// Makes room for the harness's `main`, and lets the crate's name stand for the crate itself.
+fn as_harness(unit: &Unit, mut text: String) -> String {
+    for at in modules::top_level_names(&text, &["fn"], "main") {
+        text.replace_range(at..at + RENAMED_MAIN.len(), RENAMED_MAIN);
+    }
+    let name = unit.crate_name();
+    let is_beside_library =
+        unit.inside.is_some_and(|target| target.is_bin()) && unit.library().is_some();
+    let is_taken = unit
+        .package
+        .dependencies
+        .iter()
+        .any(|d| d.rename.as_ref().unwrap_or(&d.name).replace('-', "_") == name)
+        || !modules::top_level_names(&text, &["mod", "as", "crate"], &name).is_empty();
+    if !is_beside_library && !is_taken {
+        text += &format!("\nextern crate self as {name};");
+    }
+    text
+}
+
+/// Gives every declared entry the files that a harness built earlier may have been made from.
+/// Cargo would rebuild that harness if one were missing.
+pub fn write_placeholders(shadow: &Shadow, entries: &[Entry]) -> Result<()> {
+    let keys: HashSet<_> =
+        entries.iter().flat_map(|e| [e.id, e.module_slot(), e.own_slot()]).collect();
+    keys.into_iter().try_for_each(|key| shadow::write(&generated(shadow, key), "", LONG_AGO))
+}
+
+/// Writes the files of a harness that holds `held`, out of the unit's `declared` entries. With
+/// `force`, Cargo will find it out of date.
+pub fn write_selection(
+    shadow: &Shadow,
+    unit: Unit,
+    declared: &[&Entry],
+    held: &[(&Entry, &LadderFile)],
+    force: bool,
+) -> Result<()> {
+    let keys = declared.iter().flat_map(|entry| [entry.module_slot(), entry.own_slot()]);
+    let mut slots: BTreeMap<u64, String> = keys.map(|key| (key, String::new())).collect();
+    for (entry, file) in held {
+        shadow::write(&entry.file(shadow), &file.text, LONG_AGO)?;
+        let own = slots.entry(entry.own_slot()).or_default();
+        let is_first = own.is_empty();
+        *own += &(include(shadow, entry.id) + "\n");
+        if let Some(copy) = entry.source_copy().filter(|_| is_first) {
+            let module = format!(
+                "#[path = {:?}] mod source_{:x};\n",
+                shadow.path(&copy).to_string_lossy(),
+                entry.own_slot()
+            );
+            *slots.entry(entry.module_slot()).or_default() += &module;
+        }
+    }
+    let ids: Vec<_> = held.iter().map(|(entry, _)| entry.id.to_string()).collect();
+    let root = slot(unit, "", Path::new(""));
+    *slots.entry(root).or_default() += &format!("{CRATE_NAME}::main!({});\n", ids.join(" "));
+    for (key, text) in slots {
+        let modified = if force && key == root { FileTime::now() } else { LONG_AGO };
+        shadow::write(&generated(shadow, key), &text, modified)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,264 @@
+//! The tool as Cargo's `RUSTC_WRAPPER`: it adds to rustc's flags what measuring needs, and leaves
+//! the rest as `cargo bench` has it.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use serde::{Deserialize, Serialize};
+
+use super::Flavour;
+use super::runtime_files::{self, COUNTER, CRATE_NAME, RUNTIME};
+use crate::error::{Error, Result};
+use crate::{hash, process};
+
+/// Holds the [`Plan`], and so marks a process as the wrapper.
+pub const PLAN_VARIABLE: &str = "CARGO_LADDER_WRAPPER";
+
+/// The `cfg` that switches on what was added to a module, in its own unit's harness only.
+pub const UNIT_CFG: &str = "cargo_ladder_unit";
+
+/// Instruments the whole program, precompiled std included, as the linker joins it. Machine code
+/// is made without optimisation, which halves the build and leaves the blocks as they are.
+const COUNTED_LINKER_FLAGS: [&str; 8] = [
+    "--lto-newpm-passes=sancov-module",
+    "-mllvm,-sanitizer-coverage-level=3",
+    "-mllvm,-sanitizer-coverage-trace-pc-guard",
+    "-mllvm,-sanitizer-coverage-pc-table",
+    "-mllvm,-sanitizer-coverage-control-flow",
+    "-mllvm,-sanitizer-coverage-prune-blocks=0",
+    "--lto-CGO0",
+    "--export-dynamic-symbol=getrandom",
+];
+
+/// The C functions that the counter stands in front of.
+const WRAPPED: [&str; 14] = [
+    "memcpy",
+    "memmove",
+    "memset",
+    "memcmp",
+    "bcmp",
+    "memchr",
+    "memrchr",
+    "strlen",
+    "malloc",
+    "calloc",
+    "realloc",
+    "posix_memalign",
+    "free",
+    "syscall",
+];
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Plan {
+    /// The workspace's root in the shadow, and for real.
+    pub roots: (PathBuf, PathBuf),
+    /// The shadow of the file system's root.
+    pub mirror: PathBuf,
+    pub runtime_folder: PathBuf,
+    /// The wrapper that the user has configured, which runs inside this one.
+    pub inner_wrapper: Option<PathBuf>,
+    /// By crate name.
+    pub harnesses: HashMap<String, HarnessPlan>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct HarnessPlan {
+    pub flavour: Flavour,
+    pub unit: u64,
+    pub copy_of: Original,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Original {
+    Nothing,
+    Library,
+    Binary(String),
+}
+
+/// If Cargo started this process as the wrapper, does that job and returns its exit code.
+pub fn run_if_called() -> Option<ExitCode> {
+    let plan: Plan = serde_json::from_str(&env::var(PLAN_VARIABLE).ok()?).ok()?;
+    Some(run(&plan).unwrap_or_else(|error| {
+        eprintln!("{error}");
+        ExitCode::FAILURE
+    }))
+}
+
+fn run(plan: &Plan) -> Result<ExitCode> {
+    // A workspace wrapper may stand before the compiler.
+    let mut arguments = env::args_os().skip(1).peekable();
+    let mut programs: Vec<OsString> = plan.inner_wrapper.iter().map(Into::into).collect();
+    programs.extend(std::iter::from_fn(|| {
+        arguments.next_if(|a| !a.as_encoded_bytes().starts_with(b"-"))
+    }));
+    let mut flags = Flags(arguments.collect());
+    let (Some(first), Some(rustc)) = (programs.first(), programs.last()) else {
+        return Ok(ExitCode::FAILURE);
+    };
+    let mut command = Command::new(first);
+
+    // Anything else is a question from Cargo, or a probe by a build script.
+    let crate_name =
+        env::var("CARGO_CRATE_NAME").ok().filter(|name| flags.value("--crate-name") == Some(name));
+    if let Some(name) = crate_name {
+        for_any_crate(plan, &mut flags, &mut command);
+        match plan.harnesses.get(&name) {
+            Some(harness) => for_harness(plan, harness, rustc, &mut flags, &mut command)?,
+            None => note_native_libraries(&flags)?,
+        }
+    }
+    let status = command
+        .args(&programs[1..])
+        .args(flags.0)
+        .status()
+        .map_err(|e| Error::file("run", Path::new(first), e))?;
+    if status.code().is_none() {
+        return Err(Error::new(format!("the compiler {}", process::ending_in_words(status))));
+    }
+    Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
+}
+
+/// Every crate gets bitcode and line tables, so that one build of it serves both harnesses.
+fn for_any_crate(plan: &Plan, flags: &mut Flags, command: &mut Command) {
+    flags.add(["-Cembed-bitcode=yes"]);
+    // Build scripts and macros are not optimised, and are never blamed.
+    let is_measured =
+        flags.codegen("opt-level").is_some() || env::var_os("CARGO_PRIMARY_PACKAGE").is_some();
+    if is_measured && matches!(flags.codegen("debuginfo"), None | Some("0" | "none")) {
+        flags.add(["-Cdebuginfo=line-tables-only"]);
+    }
+    if flags.value("--cap-lints").is_none() {
+        flags.add(["--cap-lints=allow"]);
+    }
+    flags.add([format!(
+        "--remap-path-prefix={}={}",
+        plan.roots.0.display(),
+        plan.roots.1.display()
+    )]);
+    for variable in ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"] {
+        let path = PathBuf::from(env::var_os(variable).unwrap_or_default());
+        if let Ok(below) = path.strip_prefix(&plan.mirror) {
+            command.env(variable, plan.roots.1.ancestors().last().unwrap_or(&path).join(below));
+        }
+    }
+}
+
+fn for_harness(
+    plan: &Plan,
+    harness: &HarnessPlan,
+    rustc: &OsString,
+    flags: &mut Flags,
+    command: &mut Command,
+) -> Result<()> {
+    let ask = |question| process::first_line(Command::new(rustc).arg(question)).unwrap_or_default();
+    let target = flags.value("--target").map(str::to_owned);
+    let key = hash::stable(&[
+        &runtime_files::VERSION,
+        &ask("--version"),
+        target.as_deref().unwrap_or(""),
+    ]);
+    let folder = plan.runtime_folder.join(format!("{key:016x}"));
+
+    flags.remove_pair("--cfg", "test");
+    flags.add([format!("--cfg={UNIT_CFG}=\"{}\"", harness.unit), "-Cstrip=none".to_owned()]);
+    match &harness.copy_of {
+        Original::Binary(name) => _ = command.env("CARGO_BIN_NAME", name),
+        Original::Library => {
+            let noted = native_libraries_file().and_then(|file| fs::read_to_string(file).ok());
+            flags.add(
+                noted.iter().flat_map(|text| text.lines()).flat_map(|library| ["-l", library]),
+            );
+        }
+        // From 2018 on, dependencies are in scope without `extern crate`.
+        Original::Nothing if matches!(flags.value("--edition"), None | Some("2015")) => {
+            flags.0.retain(|flag| flag != "--edition=2015");
+            flags.add(["--edition=2018"]);
+        }
+        Original::Nothing => {}
+    }
+    if harness.flavour == Flavour::Counted {
+        let counter = COUNTER.compile(&folder, rustc, target.as_deref())?;
+        let linkers = Path::new(&ask("--print=target-libdir")).with_file_name("bin").join("gcc-ld");
+        // Counts barely move between levels 1 and 3, and level 1 builds much sooner.
+        if !matches!(flags.codegen("opt-level"), None | Some("0")) {
+            flags.add(["-Copt-level=1"]);
+        }
+        flags.add([
+            "--cfg=cargo_ladder_counted",
+            "-Clto=fat",
+            "-Clinker-plugin-lto",
+            "-Csplit-debuginfo=off",
+        ]);
+        let for_linker = COUNTED_LINKER_FLAGS.map(|flag| format!("-Wl,{flag}"));
+        let wraps = WRAPPED.map(|function| format!("-Wl,--wrap={function}"));
+        let own = [
+            format!("-B{}", linkers.display()),
+            "-fuse-ld=lld".to_owned(),
+            counter.display().to_string(),
+        ];
+        flags.add(
+            for_linker
+                .iter()
+                .chain(&wraps)
+                .chain(&own)
+                .map(|argument| format!("-Clink-arg={argument}")),
+        );
+    }
+    let runtime = RUNTIME.compile(&folder, rustc, target.as_deref())?;
+    flags.add([format!("--extern={CRATE_NAME}={}", runtime.display())]);
+    Ok(())
+}
+
+/// Cargo names a build script's native libraries to the library alone, but a harness that is a
+/// copy of the library needs them too.
+fn note_native_libraries(flags: &Flags) -> Result<()> {
+    let libraries: Vec<_> = flags.values("-l").collect();
+    match native_libraries_file().filter(|file| !libraries.is_empty() || file.exists()) {
+        Some(file) => {
+            fs::write(&file, libraries.join("\n")).map_err(|e| Error::file("write", &file, e))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Beside the build script's output folder.
+fn native_libraries_file() -> Option<PathBuf> {
+    Some(PathBuf::from(env::var_os("OUT_DIR")?).with_file_name("native-libraries"))
+}
+
+/// rustc's arguments. Of two values for a `-C` option, rustc takes the later.
+struct Flags(Vec<OsString>);
+
+impl Flags {
+    /// The values of an option, written as `name value`, `name=value` or, for `-C`, `-Cvalue`.
+    fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().enumerate().filter_map(move |(i, flag)| {
+            match flag.to_str()?.strip_prefix(name)? {
+                "" => self.0.get(i + 1)?.to_str(),
+                joined if name.len() == 2 => Some(joined),
+                joined => joined.strip_prefix('='),
+            }
+        })
+    }
+
+    fn value<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+        self.values(name).last()
+    }
+
+    fn codegen(&self, option: &str) -> Option<&str> {
+        self.values("-C").filter_map(|value| value.strip_prefix(option)?.strip_prefix('=')).last()
+    }
+
+    fn add(&mut self, flags: impl IntoIterator<Item = impl Into<OsString>>) {
+        self.0.extend(flags.into_iter().map(Into::into));
+    }
+
+    fn remove_pair(&mut self, name: &str, value: &str) {
+        if let Some(at) = self.0.windows(2).position(|pair| pair[0] == name && pair[1] == value) {
+            self.0.drain(at..at + 2);
+        }
+    }
+}

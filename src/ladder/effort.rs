@@ -1,0 +1,104 @@
+//! How big a ladder's rungs have become, and how big the next would be.
+//!
+//! Everything here comes from counts where there are any, so that two runs stop at the same
+//! rung. The clock is consulted only for work that the counter cannot see.
+
+use crate::autofit;
+use crate::measurement::{Measurement, UNSEEN_NANOS_PER_STEP};
+use crate::verdict::curve::Curve;
+
+/// A rung is big enough, and has an effort of 1, at this many steps or at this much time. By
+/// then lower-order terms have faded in most code, and a ladder still takes a fraction of a second.
+const BIG_STEPS: f64 = (1 << 24) as f64;
+const BIG_NANOS: f64 = 20e6;
+/// A setup is timed only once, so it takes a longer one to rule out a hiccup.
+const BIG_UNSEEN_SETUP_NANOS: f64 = 100e6;
+
+/// Fresh memory costs page faults, at about a step for this many bytes.
+const HEAP_BYTES_PER_STEP: f64 = 4.0;
+
+/// An unsettled ladder climbs on until a rung would pass this effort. Built-in limits are set
+/// where the worst case still feels instant, so code that is slow only below one shows it by then.
+pub const COSTLY: f64 = 20.0;
+
+/// Where a fixed cost makes every rung big, a ladder ends at this total effort and length.
+const PATIENCE: f64 = 4.0 * COSTLY;
+const PATIENCE_RUNGS: usize = 12;
+
+/// The effort of the call, the setup and the memory of one rung.
+fn effort(rung: &Measurement) -> f64 {
+    let call = rung.unseen_nanos().unwrap_or(0.0) / BIG_NANOS;
+    let Some(counts) = &rung.counts else { return call.max(rung.setup_nanos / BIG_NANOS / 2.0) };
+    let in_steps =
+        |steps: u64, heap_bytes: u64| steps as f64 + heap_bytes as f64 / HEAP_BYTES_PER_STEP;
+    let setup_steps = in_steps(counts.setup_steps, counts.setup_heap_bytes);
+    let call_steps = in_steps(rung.rung.steps.unwrap_or(0), rung.rung.peak_heap_bytes.unwrap_or(0));
+    let setup_is_unseen = rung.setup_nanos > setup_steps * UNSEEN_NANOS_PER_STEP;
+    let setup = if setup_is_unseen { rung.setup_nanos / BIG_UNSEEN_SETUP_NANOS } else { 0.0 };
+    ((setup_steps + call_steps) / BIG_STEPS).max(call).max(setup)
+}
+
+/// The completed rungs of a ladder, in rising order of size.
+pub struct Climb<'a>(Vec<&'a Measurement>);
+
+impl<'a> Climb<'a> {
+    pub fn of(rungs: &'a [Measurement]) -> Self {
+        let mut completed: Vec<_> = rungs.iter().filter(|m| m.is_ok()).collect();
+        completed.sort_by_key(|m| m.size());
+        Self(completed)
+    }
+
+    pub fn top(&self) -> Option<&'a Measurement> {
+        self.0.last().copied()
+    }
+
+    /// The effort that a rung owes to its size: a fixed cost does not make it big.
+    fn grown(&self, rung: &Measurement) -> f64 {
+        let fixed = self.0.iter().map(|m| effort(m)).fold(f64::INFINITY, f64::min);
+        // From a high floor, even the first rung's effort may be all growth.
+        let has_multiplied = effort(rung) >= 8.0 * fixed;
+        if has_multiplied { effort(rung) } else { (effort(rung) - fixed).min(effort(rung) / 8.0) }
+    }
+
+    pub fn top_effort(&self) -> f64 {
+        self.top().map_or(0.0, |top| self.grown(top))
+    }
+
+    /// Whether the top rung and the one below it are both big.
+    pub fn is_big_twice(&self) -> bool {
+        self.0.len() >= 2 && self.0.iter().rev().take(2).all(|m| self.grown(m) >= 1.0)
+    }
+
+    pub fn is_out_of_patience(&self) -> bool {
+        self.0.len() >= PATIENCE_RUNGS
+            && self.0.iter().map(|m| effort(m) - self.grown(m)).sum::<f64>() > PATIENCE
+    }
+
+    fn cost(&self) -> Curve {
+        let positive = self.0.iter().filter(|m| m.size() > 0);
+        Curve(positive.map(|m| ((m.size() as f64).ln(), m.nominal_nanos().ln())).collect())
+    }
+
+    pub fn is_explosive(&self) -> bool {
+        autofit::is_explosive(&self.cost())
+    }
+
+    /// The cost at `size` over the top rung's, if it goes on as it has.
+    pub fn growth_to(&self, size: u64) -> f64 {
+        let cost = self.cost().top(2);
+        let [(below, _), (top, _)] = cost.0[..] else { return 1.0 };
+        let size = size as f64;
+        let progress = match self.is_explosive() {
+            true => (size - top.exp()) / (top.exp() - below.exp()),
+            false => (size.ln() - top) / (top - below),
+        };
+        (cost.extent().1.max(0.0) * progress).exp()
+    }
+
+    /// The effort at `size`. Setups and memory are taken to grow at least with the size.
+    pub fn effort_at(&self, size: u64) -> f64 {
+        self.top().map_or(0.0, |top| {
+            self.grown(top) * self.growth_to(size).max(size as f64 / top.size().max(1) as f64)
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! Child processes that cannot hang us or outlive us. All of the tool's platform code is below
+//! this module.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "other.rs")]
+mod platform;
+
+use std::io::{self, Read};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+
+pub use platform::{
+    Orphans, cpu_name, ending_in_words, fix_addresses, give_large_stack, link, total_memory,
+};
+
+/// The variable that lists the folders in which shared libraries are looked for.
+pub const LIBRARY_PATH: &str = if cfg!(windows) {
+    "PATH"
+} else if cfg!(target_os = "macos") {
+    "DYLD_FALLBACK_LIBRARY_PATH"
+} else {
+    "LD_LIBRARY_PATH"
+};
+
+/// How often a running child is looked at. A memory hog gains about ten megabytes in this time.
+const TICK: Duration = Duration::from_millis(5);
+
+/// How much of the end of a child's stderr is kept.
+const TAIL_BYTES: usize = 4096;
+
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+/// From now on, Ctrl-C and SIGTERM are noted instead of ending the tool at once.
+pub fn catch_signals() -> Result<()> {
+    for &signal in platform::STOP_SIGNALS {
+        signal_hook::flag::register_usize(signal, SIGNAL.clone(), signal as usize)
+            .map_err(|e| Error::new(format!("cannot catch signals: {e}")))?;
+    }
+    Ok(())
+}
+
+/// The signal that asked the tool to stop, if one has.
+pub fn signal() -> Option<u8> {
+    Some(SIGNAL.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
+}
+
+/// A child in a process group of its own. Dropping it kills and reaps the whole group.
+pub struct Group {
+    child: Child,
+    /// Hangs up when the child's stderr closes, which is the quickest sign that it has ended.
+    open: Receiver<()>,
+    closed_at: Option<Instant>,
+}
+
+impl Group {
+    /// Starts `command` with no input, and hands its stderr to `drain` on another thread.
+    pub fn spawn(
+        command: &mut Command,
+        drain: impl FnOnce(&mut dyn Read) + Send + 'static,
+    ) -> io::Result<Self> {
+        platform::isolate(command.stdin(Stdio::null()).stderr(Stdio::piped()));
+        let mut child = command.spawn()?;
+        let (sender, open) = mpsc::channel();
+        let stderr = child.stderr.take();
+        let group = Self { child, open, closed_at: None };
+        thread::Builder::new().spawn(move || {
+            stderr.into_iter().next().map(|mut stderr| drain(&mut stderr));
+            drop(sender);
+        })?;
+        Ok(group)
+    }
+
+    /// Waits a moment for the child to end.
+    pub fn poll(&mut self) -> io::Result<Option<ExitStatus>> {
+        match self.closed_at {
+            // The exit usually follows within microseconds, but a child may also close stderr
+            // and carry on.
+            Some(closed_at) => thread::sleep((closed_at.elapsed() / 4).min(TICK)),
+            None if self.open.recv_timeout(TICK) == Err(RecvTimeoutError::Disconnected) => {
+                self.closed_at = Some(Instant::now());
+            }
+            None => {}
+        }
+        self.child.try_wait()
+    }
+
+    /// The resident memory of the child and its descendants, where the system tells.
+    pub fn resident_bytes(&self) -> Option<u64> {
+        platform::resident_bytes(self.child.id())
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Also after a normal exit: the child may have left children of its own.
+        platform::kill_group(&mut self.child);
+        let _ = self.child.wait();
+        // A process that left the group may still hold the pipe, so the wait is bounded.
+        let _ = self.open.recv_timeout(10 * TICK);
+    }
+}
+
+/// The end of what a child wrote, in bounded memory however much it writes.
+#[derive(Clone, Default)]
+pub struct Tail(Arc<Mutex<Vec<u8>>>);
+
+impl Tail {
+    pub fn drain(self) -> impl FnOnce(&mut dyn Read) + Send {
+        move |stream| {
+            let mut buffer = vec![0; 1 << 16];
+            while let (Ok(length @ 1..), Ok(mut tail)) = (stream.read(&mut buffer), self.0.lock()) {
+                tail.extend_from_slice(&buffer[length.saturating_sub(TAIL_BYTES)..length]);
+                let excess = tail.len().saturating_sub(TAIL_BYTES);
+                tail.drain(..excess);
+            }
+        }
+    }
+
+    pub fn text(&self) -> String {
+        self.0.lock().map(|tail| String::from_utf8_lossy(&tail).into_owned()).unwrap_or_default()
+    }
+}
+
+/// The first line that a short-lived command prints, if it succeeds.
+pub fn first_line(command: &mut Command) -> Option<String> {
+    let output =
+        command.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
+    String::from_utf8_lossy(&output.stdout).lines().next().map(str::to_owned)
+}

@@ -1,0 +1,160 @@
+//! Process control on Unix. What only Linux offers is simply absent elsewhere.
+
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::LazyLock;
+use std::{fs, io};
+
+pub const STOP_SIGNALS: &[i32] = &[libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+
+/// Gives the child its own session, and so its own process group and no terminal to wait on. On
+/// Linux it is also killed if we are.
+pub fn isolate(command: &mut Command) {
+    // SAFETY: these calls are safe between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::setsid();
+            #[cfg(target_os = "linux")]
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+            Ok(())
+        })
+    };
+}
+
+pub fn kill_group(child: &mut Child) {
+    // SAFETY: sending a signal touches no memory.
+    unsafe { libc::kill(-(child.id() as i32), libc::SIGKILL) };
+    let _ = child.kill();
+}
+
+/// Raises the main thread's stack limit, since running the workload on a thread with a big stack
+/// would slow its allocations. Core dumps go too: they would land in the user's project.
+pub fn give_large_stack(command: &mut Command, bytes: u64) {
+    // SAFETY: these calls are safe between fork and exec, and get valid pointers.
+    unsafe {
+        command.pre_exec(move || {
+            let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+            libc::setrlimit(libc::RLIMIT_CORE, &limit);
+            libc::getrlimit(libc::RLIMIT_STACK, &mut limit);
+            limit.rlim_cur = limit.rlim_max.min(bytes as libc::rlim_t);
+            libc::setrlimit(libc::RLIMIT_STACK, &limit);
+            Ok(())
+        })
+    };
+}
+
+/// Turns address randomisation off, where that is allowed, for code that hashes or aligns pointers.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn fix_addresses(command: &mut Command) {
+    // SAFETY: `personality` is safe between fork and exec.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        command.pre_exec(|| {
+            libc::personality(libc::ADDR_NO_RANDOMIZE as _);
+            Ok(())
+        })
+    };
+}
+
+/// While this lives, descendants that leave their process group become our children instead of
+/// init's. Dropping it kills them, so no other child may be running then.
+pub struct Orphans(());
+
+impl Orphans {
+    pub fn adopt() -> Self {
+        // SAFETY: this sets a flag on our own process.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1)
+        };
+        Self(())
+    }
+
+    /// Kills those adopted so far. Each may leave orphans of its own, hence the rounds.
+    pub fn kill(&self) {
+        const MOST_ROUNDS: usize = 100;
+        for _ in 0..MOST_ROUNDS {
+            let orphans = children(std::process::id());
+            if orphans.is_empty() {
+                return;
+            }
+            for orphan in orphans {
+                // SAFETY: the process is our child, and a null status pointer is allowed.
+                unsafe {
+                    libc::kill(orphan as i32, libc::SIGKILL);
+                    libc::waitpid(orphan as i32, std::ptr::null_mut(), 0);
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Orphans {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn children(process: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    let lists: Vec<_> =
+        threads.filter_map(|t| fs::read_to_string(t.path().join("children")).ok()).collect();
+    lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|id| id.parse().ok()).collect()
+}
+
+pub fn resident_bytes(process: u32) -> Option<u64> {
+    let fields = fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
+    let pages: u64 = fields.split_whitespace().nth(1)?.parse().ok()?;
+    Some(
+        pages * setting(libc::_SC_PAGESIZE)
+            + children(process).into_iter().filter_map(resident_bytes).sum::<u64>(),
+    )
+}
+
+/// The machine's memory, or the container's if that is less.
+pub fn total_memory() -> u64 {
+    static TOTAL: LazyLock<u64> = LazyLock::new(|| {
+        let container = fs::read_to_string("/sys/fs/cgroup/memory.max")
+            .ok()
+            .and_then(|max| max.trim().parse().ok());
+        setting(libc::_SC_PHYS_PAGES)
+            .saturating_mul(setting(libc::_SC_PAGESIZE))
+            .min(container.unwrap_or(u64::MAX))
+    });
+    *TOTAL
+}
+
+fn setting(name: i32) -> u64 {
+    // SAFETY: `sysconf` only reads a number.
+    unsafe { libc::sysconf(name) as u64 }
+}
+
+pub fn ending_in_words(status: ExitStatus) -> String {
+    match status.signal() {
+        Some(signal) => format!(
+            "was killed by {}",
+            signal_hook::low_level::signal_name(signal).unwrap_or("a signal")
+        ),
+        None => format!("exited with code {}", status.code().unwrap_or_default()),
+    }
+}
+
+pub fn link(original: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(original, link)
+}
+
+pub fn cpu_name() -> Option<String> {
+    let Ok(facts) = fs::read_to_string("/proc/cpuinfo") else {
+        return super::first_line(Command::new("sysctl").args(["-n", "machdep.cpu.brand_string"]));
+    };
+    Some(
+        facts
+            .lines()
+            .find(|line| line.starts_with("model name"))?
+            .split_once(':')?
+            .1
+            .trim()
+            .to_owned(),
+    )
+}

@@ -1,0 +1,83 @@
+//! Growth too sudden to be sustained: a leap at the very top, or a rung that met a limit far
+//! sooner than it should have.
+
+use super::curve::Curve;
+use super::window::Window;
+use super::{Claim, Finding};
+use crate::measurement::Measurement;
+use crate::model::Model;
+use crate::report::{Metric, Status};
+
+/// A cost this many times what the rungs below predict is beyond any cache or noisy neighbour.
+const FAR: f64 = 20.0;
+
+/// A rung whose C is this many times the base's has made the leap.
+const LEAPT: f64 = 4.0;
+
+/// The rungs from half the top's size upwards.
+struct Leap {
+    /// By how much C grew across them.
+    factor: f64,
+    /// Whether it still grows after the leap; `None` with only one rung there.
+    goes_on: Option<bool>,
+}
+
+fn leap(c: &Curve, metric: Metric, claim: &Claim) -> Leap {
+    let near = c.top_doublings(1, 2);
+    let after = near
+        .top(near.0.iter().rev().take_while(|point| point.1 - near.0[0].1 >= LEAPT.ln()).count());
+    let (run, rise) = after.extent();
+    let noise = if metric == Metric::Time { claim.rules.noise_floor.ln() } else { 0.0 };
+    let goes_on =
+        (after.count() >= 2).then(|| rise > noise.max(2.0 * claim.rules.slope_tolerance * run));
+    Leap { factor: near.extent().1.exp(), goes_on }
+}
+
+/// A leap on the top rungs. It is growth only if C goes on rising after it.
+pub fn at_top(c: &Curve, metric: Metric, claim: &Claim) -> Option<Finding> {
+    let leap = Some(leap(c, metric, claim)).filter(|leap| leap.factor >= FAR && c.is_wide())?;
+    Some(match leap.goes_on {
+        Some(true) => Finding::Cliff { factor: leap.factor },
+        Some(false) => Finding::Easing,
+        None => Finding::LoneLeap { factor: leap.factor },
+    })
+}
+
+/// The lowest rung above the window that was stopped at the cap or the memory limit, if the
+/// rungs below it predicted far less. `c` is the curve of the deciding `metric`.
+pub fn overrun<'a>(
+    rungs: &'a [Measurement],
+    window: &Window,
+    model: &Model,
+    c: &Curve,
+    metric: Metric,
+    claim: &Claim,
+) -> Option<&'a Measurement> {
+    let [.., _, top] = window.usable[..] else { return None };
+    let is_stop = |m: &&Measurement| {
+        matches!(m.rung.status, Status::KilledAtCap | Status::MemoryLimit) && m.size() > top.size()
+    };
+    let stop = rungs
+        .iter()
+        .filter(is_stop)
+        .min_by_key(|m| m.size())
+        .filter(|_| window.overreached.is_none())?;
+    let predicts_far_less = |from: &Measurement| {
+        let growth = |model: &Model| model.ln_growth(from.size(), stop.size()).exp();
+        if stop.rung.status == Status::KilledAtCap {
+            return from.rung.per_call_nanos.unwrap_or(from.nominal_nanos()) * growth(model) * FAR
+                < claim.cap_nanos;
+        }
+        // Filling memory takes steps, so the complexity bounds it too; the input grows with n.
+        let growth =
+            growth(claim.space.unwrap_or(model)).max(stop.size() as f64 / from.size() as f64);
+        from.resident_bytes
+            .max(from.rung.peak_heap_bytes)
+            .is_some_and(|bytes| bytes as f64 * growth * FAR < claim.max_memory as f64)
+    };
+    // Sizes in between bring the top nearer to the limit. They acquit only if C is flat on them.
+    let base = window.usable[window.usable.len() - c.top_doublings(1, 2).count()];
+    let leap = leap(c, metric, claim);
+    let rose_to_it = leap.factor >= LEAPT && leap.goes_on != Some(false) && predicts_far_less(base);
+    (predicts_far_less(top) || rose_to_it).then_some(stop)
+}
