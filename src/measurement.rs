@@ -21,8 +21,8 @@ pub struct Measurement {
     pub resident_bytes: Option<u64>,
     pub counts: Option<Counts>,
     pub result: Returned,
-    /// For a rung stopped at a limit: whether it was stopped again on a second try.
-    pub confirmed: bool,
+    /// Whether this is the second try, after a first that was stopped at a limit.
+    pub retried: bool,
 }
 
 /// What the counted build saw.

@@ -20,17 +20,25 @@ const STEEPEST_POWER: f64 = 6.5;
 const NEAR_SIMPLE: f64 = 0.04;
 const NEAR_KNOWN: f64 = 0.012;
 
-/// The most that a lower-order term, or a log factor with one, is taken to add to a slope.
-const MOST_LOWER_ORDER: f64 = 0.3;
+/// A log factor adds a slope of 1 / ln n. Less than this part of that is nothing, and more than
+/// one and this part is two factors.
+const PART_OF_A_LOG: f64 = 0.55;
+
+/// The most that a log factor adds to a slope when its argument is n over a threshold.
+const STEEPEST_LOG: f64 = 0.35;
 
 /// The acceleration (see [`Curve::acceleration`]) of a term that fades, and of a logarithm.
 const FADING: f64 = 0.85;
 const LOGARITHMIC: f64 = 1.04;
+/// A fading term has no more than this part of the cost left to give or take.
+const MOST_LEFT_TO_FADE: f64 = 0.25;
 
-/// A curve that scatters less than this about its line is smooth enough to read its bend.
-const SMOOTH: f64 = 0.02;
+/// A curve of counts that wobbles and scatters less than this is smooth enough to read its bend
+/// from the top few points. Timings must be ten times as smooth, since caches bend them too.
+pub const SMOOTH: f64 = 0.04;
+pub const BEND_POINTS: usize = 4;
 
-/// Timings drift by about this much in slope even when they look smooth.
+/// Timings drift by about this much in slope.
 const CLOCK_SLOPE_ERROR: f64 = 0.06;
 
 /// `is_exact` tells counts from timings.
@@ -52,69 +60,101 @@ pub fn is_explosive(cost: &Curve) -> bool {
 }
 
 fn polynomial(cost: &Curve, is_exact: bool) -> Option<Law> {
-    let top = cost.top_to_within(cost.top(TOP_RUNGS).log_slope() / 4.0, TOP_RUNGS);
-    let (slope, log) = (top.slope(), top.log_slope());
-    let is_smooth = top.scatter() <= if is_exact { SMOOTH } else { SMOOTH / 4.0 };
-    let error = (2.0 * top.slope_error(top.scatter())).max(if is_exact || is_smooth {
-        0.0
-    } else {
-        CLOCK_SLOPE_ERROR
-    });
-    let bend = |power: f64| {
-        top.minus(|x| power * x).acceleration().filter(|_| top.is_wide() && (is_exact || is_smooth))
+    let shape = Shape::of(cost, is_exact);
+    let slope = shape.top.slope();
+    let with_logs = |power: f64, most| {
+        let logs = shape.logs_over(power).filter(|&logs| logs <= most && power >= 0.0)?;
+        Some(Law::power(power, logs))
     };
-
-    // What is left of the slope once the power is taken out is nothing, a fading term, or logs.
-    let fades = |power: f64| {
-        (top.last_slope() - power).abs() < MOST_LOWER_ORDER / 2.0
-            && bend(power).is_some_and(|a| a < FADING)
+    let known = |powers: &[f64]| {
+        powers.iter().find(|&&power| shape.is_exactly(power)).map(|&power| Law::power(power, 0))
     };
-    let logs = |power: f64| {
-        let excess = slope - power;
-        match bend(power) {
-            _ if fades(power) => Some(0),
-            Some(a)
-                if a < LOGARITHMIC
-                    && (0.55 * log..MOST_LOWER_ORDER.max(1.5 * log)).contains(&excess) =>
-            {
-                Some(1)
-            }
-            _ if (-NEAR_SIMPLE.max(error)..=(0.55 * log).max(error)).contains(&excess) => Some(0),
-            _ if (0.0..=1.55 * log + error).contains(&excess) && top.is_wide() => Some(1),
-            _ if (0.0..=2.6 * log).contains(&excess) && is_smooth && top.is_wide() => Some(2),
-            _ => None,
-        }
-    };
-    let with_logs = |power: f64, most: u8| {
-        logs(power).filter(|&logs| logs <= most && power >= 0.0).map(|logs| Law::power(power, logs))
-    };
-    let known = |power: &&f64| {
-        is_smooth
-            && ((slope - **power).abs() <= NEAR_KNOWN
-                || fades(**power) && (top.last_slope() - **power).abs() < NEAR_SIMPLE)
-    };
-    let (whole, half) = ((slope + MOST_LOWER_ORDER).floor(), slope.floor() + 0.5);
-    let free = Law { is_named: false, ..Law::power((slope * 100.0).round() / 100.0, 0) };
+    let (whole, half) = ((slope + 0.3).floor(), slope.floor() + 0.5);
+    let last = shape.top.last_slope();
+    let free = Law { is_named: false, ..Law::power((last * 100.0).round() / 100.0, 0) };
 
     with_logs(whole, 1)
-        .or_else(|| {
-            with_logs(half, 0).filter(|_| !KNOWN_POWERS[..2].iter().any(|power| known(&power)))
-        })
-        .or_else(|| KNOWN_POWERS.iter().find(known).map(|&power| Law::power(power, 0)))
+        .or_else(|| known(&KNOWN_POWERS[..2]).filter(|_| !shape.is_exactly(half)))
+        .or_else(|| with_logs(half, 0))
+        .or_else(|| known(&KNOWN_POWERS))
         .or_else(|| with_logs(whole, 2))
         .or_else(|| with_logs(half, 1))
         .or_else(|| {
-            (is_smooth && slope > 0.0 && (top.last_slope() - slope).abs() < NEAR_SIMPLE)
-                .then_some(free)
+            (shape.is_smooth && last > 0.0 && (last - slope).abs() < NEAR_SIMPLE).then_some(free)
         })
-        // A cost that is still approaching a whole power, and fits nothing else, has that power.
-        .or_else(|| {
-            Some(top.last_slope().round())
-                .filter(|&power| {
-                    power >= 0.0 && (top.last_slope() - power).abs() < MOST_LOWER_ORDER / 3.0
-                })
-                .map(|power| Law::power(power, 0))
+}
+
+/// The top of a curve, over as many points as its noise calls for.
+struct Shape {
+    top: Curve,
+    is_smooth: bool,
+    /// How far the slope may be off.
+    error: f64,
+}
+
+impl Shape {
+    fn of(cost: &Curve, is_exact: bool) -> Self {
+        let few = cost.top(BEND_POINTS);
+        // A curve that bends one way all along scatters about its line without being noisy.
+        let slopes = few.local_slopes();
+        let bends_one_way = few.count() == BEND_POINTS && (slopes.is_sorted() || slopes.iter().rev().is_sorted());
+        let noise = cost.wobble().max(if bends_one_way && is_exact { cost.stumble() } else { few.scatter() });
+        if noise <= if is_exact { SMOOTH } else { SMOOTH / 10.0 } {
+            return Self { error: 2.0 * few.slope_error(cost.wobble()), top: few, is_smooth: true };
+        }
+        let top =
+            cost.top_to_within(few.log_slope() / 4.0, TOP_RUNGS, cost.wobble().max(cost.stumble()));
+        let error = (2.0 * top.slope_error(top.scatter())).max(if is_exact {
+            0.0
+        } else {
+            CLOCK_SLOPE_ERROR
+        });
+        Self { top, is_smooth: false, error }
+    }
+
+    /// The acceleration of what is left when the power is taken out.
+    fn bend(&self, power: f64) -> Option<f64> {
+        self.top
+            .minus(|x| power * x)
+            .acceleration()
+            .filter(|_| self.is_smooth && self.top.is_wide())
+    }
+
+    /// Whether the cost is this power plus a lower-order term: each doubling changes C by less,
+    /// and the changes still to come add up to little.
+    fn fades_to(&self, power: f64) -> bool {
+        let change = ((self.top.last_slope() - power) * 2f64.ln()).abs();
+        self.bend(power).is_some_and(|ratio| {
+            ratio < FADING && change * ratio / (1.0 - ratio) < MOST_LEFT_TO_FADE
         })
+    }
+
+    fn is_exactly(&self, power: f64) -> bool {
+        let is_near = |slope: f64| (slope - power).abs() <= NEAR_KNOWN;
+        self.is_smooth
+            && (is_near(self.top.slope()) && is_near(self.top.last_slope()) || self.fades_to(power))
+    }
+
+    /// How many log factors account for what is left when the power is taken out.
+    fn logs_over(&self, power: f64) -> Option<u8> {
+        let (log, error) = (self.top.log_slope(), self.error);
+        let (excess, last) = (self.top.slope() - power, self.top.last_slope() - power);
+        let nothing = -NEAR_SIMPLE.max(error)..=(PART_OF_A_LOG * log).max(error);
+        let bend = self.bend(power);
+        match () {
+            () if self.fades_to(power) => Some(0),
+            () if nothing.contains(&excess)
+                && (!self.is_smooth || last >= *nothing.start() - error) =>
+            {
+                Some(0)
+            }
+            () if excess < 0.0 || !self.top.is_wide() => None,
+            () if bend.is_some_and(|ratio| ratio < LOGARITHMIC) && last < STEEPEST_LOG => Some(1),
+            () if excess <= (1.0 + PART_OF_A_LOG) * log + error => Some(1),
+            () if excess <= (2.0 + PART_OF_A_LOG) * log && self.is_smooth => Some(2),
+            () => None,
+        }
+    }
 }
 
 fn explosive(cost: &Curve) -> Option<Law> {
@@ -144,6 +184,6 @@ fn explosive(cost: &Curve) -> Option<Law> {
     });
     let best = named.min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
     // A named law may fit a little worse than one that had a free parameter.
-    let law = if misfit(&best) <= 1.5 * misfit(&free) + SMOOTH / 2.0 { best } else { free };
+    let law = if misfit(&best) <= 1.5 * misfit(&free) + SMOOTH / 4.0 { best } else { free };
     (misfit(&law) < 0.1 * top.extent().1).then_some(law)
 }

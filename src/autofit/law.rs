@@ -1,7 +1,6 @@
 //! The shapes that an estimate can take.
 
 use crate::model::{DEFAULT_VARIABLE, Model};
-use crate::verdict::curve::Curve;
 
 /// `n^power × log(n)^logs × explosion`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,14 +46,5 @@ impl Law {
 
     pub fn model(&self) -> Option<Model> {
         Model::parse(&self.text(DEFAULT_VARIABLE)).ok()
-    }
-
-    /// Whether `cost` follows the law so closely that one site among hundreds would not do so
-    /// by chance.
-    pub fn is_clean_fit(&self, cost: &Curve) -> bool {
-        const CLEAN_SCATTER: f64 = 0.04;
-        let top = if self.explosion.is_some() { cost.top(3) } else { cost.spaced().top(6) };
-        self.model().is_some_and(|model| top.over(&model).scatter() <= CLEAN_SCATTER)
-            && (self.is_named || self.explosion.is_some())
     }
 }

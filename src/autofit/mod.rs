@@ -9,7 +9,7 @@ mod tests;
 pub use estimate::{estimate, is_explosive};
 pub use law::Law;
 
-use crate::measurement::{Flow, Measurement};
+use crate::measurement::{Flow, Site};
 use crate::model::{DEFAULT_VARIABLE, Model};
 use crate::report::{AutoFit, Metric, Score};
 use crate::stats;
@@ -27,8 +27,8 @@ const DECISIVE_SECOND_SCORE: f64 = 0.01;
 /// A best score above this means C varies by more than a factor of e: nothing fits.
 const WORST_FIT: f64 = 1.0;
 
-/// A site with less of the work than this does not get to name the law.
-const LEAST_SITE_SHARE: f64 = 0.002;
+/// Sites that grow alike get to name the law only if they do this part of the work.
+const LEAST_SHARE: f64 = 0.01;
 /// A site whose slope is this near the total's needs no loop to explain the difference.
 const SAME_SLOPE: f64 = 0.02;
 
@@ -53,20 +53,37 @@ pub fn law_of(window: &Window, metric: Metric, flow: Option<&Flow>) -> Option<Es
 
 fn fastest_site(window: &Window, growth: &Growth) -> Option<Law> {
     let total_slope = growth.slope(|rung| rung.rung.steps.unwrap_or(0));
-    let is_weighty = |site| {
-        growth.share(growth.top.steps_at(site)) >= LEAST_SITE_SHARE
-            && growth.base.steps_at(site) > 0
+    let share = |sites: &mut dyn Iterator<Item = Site>| {
+        growth.share(sites.map(|site| growth.top.steps_at(site)).sum())
     };
-    let mut candidates = growth
-        .slopes
-        .iter()
-        .filter(|&&(site, slope)| slope >= total_slope - SAME_SLOPE && is_weighty(site));
-    candidates.find_map(|&(site, slope)| {
-        let curve = Curve::of_counts(window.history(), |rung: &Measurement| rung.steps_at(site));
-        let law = estimate(&curve, true).filter(|law| law.is_clean_fit(&curve))?;
+    let candidates =
+        growth.slopes.iter().take_while(|(_, slope)| *slope >= total_slope - SAME_SLOPE);
+    let weighty = candidates.filter(|&&(site, slope)| {
+        growth.base.steps_at(site) > 0
+            && share(&mut [site].into_iter()) >= LEAST_SHARE / 4.0
+            && share(&mut growth.sites_from(slope - SAME_SLOPE)) >= LEAST_SHARE
+    });
+    let mut laws = weighty.filter_map(|&(site, slope)| {
+        let curve = Curve::of_counts(window.history(), |rung| rung.steps_at(site));
+        let law = estimate(&curve, true).filter(|law| is_clean_fit(law, &curve))?;
         let excess = slope - total_slope;
-        (excess <= SAME_SLOPE || !growth.loops(total_slope, excess / 2.0).is_empty()).then_some(law)
-    })
+        (excess <= SAME_SLOPE || !growth.loops(total_slope, excess / 2.0).is_empty())
+            .then_some((law, slope))
+    });
+    // A lower-order term throws a fitted base off, so a site with a well-known one is preferred.
+    let (fastest, slope) = laws.next()?;
+    let mut near =
+        [(fastest, slope)].into_iter().chain(laws.take_while(|(_, other)| *other > slope - 1.0));
+    Some(near.find(|(law, _)| law.is_named).map_or(fastest, |(law, _)| law))
+}
+
+/// Whether a site follows its law so closely that one among hundreds would not do so by chance.
+fn is_clean_fit(law: &Law, cost: &Curve) -> bool {
+    let is_explosive = law.explosion.is_some();
+    let cost = cost.spaced();
+    let top = cost.top(if is_explosive { LEAST_RUNGS } else { estimate::BEND_POINTS });
+    let is_close = law.model().is_some_and(|model| top.over(&model).scatter() <= estimate::SMOOTH);
+    is_close && (is_explosive || law.is_named && cost.wobble() <= estimate::SMOOTH)
 }
 
 /// Ranks the six models on the judged rungs, and adds the suggestion.

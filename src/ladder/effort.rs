@@ -19,10 +19,13 @@ const HEAP_BYTES_PER_STEP: f64 = 4.0;
 
 /// An unsettled ladder climbs on until a rung would pass this effort. Built-in limits are set
 /// where the worst case still feels instant, so code that is slow only below one shows it by then.
-pub const COSTLY: f64 = 20.0;
+pub const COSTLY: f64 = 30.0;
+
+/// A drop in slope that is more than a log factor or a lower-order term would make.
+const SLOWING: f64 = 0.25;
 
 /// Where a fixed cost makes every rung big, a ladder ends at this total effort and length.
-const PATIENCE: f64 = 4.0 * COSTLY;
+const PATIENCE: f64 = 3.0 * COSTLY;
 const PATIENCE_RUNGS: usize = 12;
 
 /// The effort of the call, the setup and the memory of one rung.
@@ -95,10 +98,19 @@ impl<'a> Climb<'a> {
         (cost.extent().1.max(0.0) * progress).exp()
     }
 
-    /// The effort at `size`. Setups and memory are taken to grow at least with the size.
-    pub fn effort_at(&self, size: u64) -> f64 {
-        self.top().map_or(0.0, |top| {
+    /// Whether a rung of this size is more than an unsettled ladder should spend.
+    pub fn is_costly(&self, size: u64) -> bool {
+        // Setups and memory are taken to grow at least with the size.
+        let effort = self.top().map_or(0.0, |top| {
             self.grown(top) * self.growth_to(size).max(size as f64 / top.size().max(1) as f64)
-        })
+        });
+        // Growth that has begun to slow may be meeting a limit, which is worth more to see.
+        let is_slowing = matches!(self.cost().top(3).local_slopes()[..], [before, last] if last < before - SLOWING);
+        effort
+            > if is_slowing && self.cost().is_wide() && !self.is_explosive() {
+                2.0 * COSTLY
+            } else {
+                COSTLY
+            }
     }
 }

@@ -34,7 +34,7 @@ pub struct Walk {
 impl Walk {
     /// Whether the ladder got as far as an early stop would have needed, to acquit or to convict.
     pub fn got_far_enough(&self, to_convict: bool) -> bool {
-        Climb::of(&self.rungs).top_effort() >= if to_convict { COSTLY / 4.0 } else { 1.0 }
+        Climb::of(&self.rungs).top_effort() >= if to_convict { COSTLY / 8.0 } else { 1.0 }
     }
 }
 
@@ -84,22 +84,19 @@ impl Walker<'_> {
 
     /// Measures one rung, a second time if it meets a limit far sooner than it should.
     fn step(&mut self, size: u64) -> Result<Status> {
-        let first = self.measurer.measure(size)?;
-        let was_confirmed = self.rungs.iter().any(|m| m.confirmed);
-        self.rungs.push(Measurement { confirmed: was_confirmed && !first.is_ok(), ..first });
-        if !was_confirmed && self.is_overrun() {
-            let second = self.measurer.measure(size)?;
+        self.rungs.push(self.measurer.measure(size)?);
+        if self.is_unconfirmed_overrun() {
             self.rungs.pop();
-            self.rungs.push(Measurement { confirmed: !second.is_ok(), ..second });
+            self.rungs.push(Measurement { retried: true, ..self.measurer.measure(size)? });
         }
         Ok(self.rungs.last().map_or(Status::Ok, |m| m.rung.status))
     }
 
-    fn is_overrun(&self) -> bool {
+    fn is_unconfirmed_overrun(&self) -> bool {
         self.rungs.last().is_some_and(|last| !last.is_ok())
             && matches!(
                 verdict::judge(&self.rungs, self.claim).finding,
-                Some(verdict::Finding::Overrun { .. })
+                Some(verdict::Finding::Overrun { confirmed: false, .. })
             )
     }
 
@@ -195,7 +192,7 @@ impl Walker<'_> {
         // A doubling ladder goes a rung past its first big one, however steep: a limit may be there.
         let may_stop =
             phase == Phase::Sweep || climb.is_big_twice() && self.rungs.len() > LEAST_RUNGS + 1;
-        (may_stop && climb.effort_at(next) > COSTLY || climb.is_out_of_patience())
+        (may_stop && climb.is_costly(next) || climb.is_out_of_patience())
             .then_some(EndingCause::Costly)
     }
 

@@ -11,7 +11,7 @@ use crate::verdict::{self, Finding};
 const MOST_REFILLS: usize = 6;
 
 /// Each size that meets a limit costs a whole cap.
-const MOST_STOPS: usize = 2;
+const MOST_STOPS: usize = 3;
 
 /// Added sizes are this far apart in cost, where whole sizes allow.
 const COST_STEP: f64 = 1.5;
@@ -36,9 +36,7 @@ impl Walker<'_> {
             let Some(top) = climb.top().filter(|_| !self.is_over() && stops < MOST_STOPS) else {
                 break;
             };
-            let finding = verdict::judge(&self.rungs, self.claim).finding;
-            let has_leapt =
-                matches!(finding, Some(Finding::Overrun { .. } | Finding::LoneLeap { .. }));
+            let has_leapt = verdict::judge(&self.rungs, self.claim).wants_closer_look;
             let stopped_above =
                 self.rungs.iter().map(Measurement::size).filter(|&size| size > top.size()).min();
             let fell_short = stopped_above.is_some()

@@ -6,7 +6,7 @@ use super::window::Window;
 use super::{Claim, Finding};
 use crate::measurement::Measurement;
 use crate::model::Model;
-use crate::report::{Metric, Status};
+use crate::report::{Metric, Rung, Status};
 
 /// A cost this many times what the rungs below predict is beyond any cache or noisy neighbour.
 const FAR: f64 = 20.0;
@@ -35,7 +35,11 @@ fn leap(c: &Curve, metric: Metric, claim: &Claim) -> Leap {
 
 /// A leap on the top rungs. It is growth only if C goes on rising after it.
 pub fn at_top(c: &Curve, metric: Metric, claim: &Claim) -> Option<Finding> {
-    let leap = Some(leap(c, metric, claim)).filter(|leap| leap.factor >= FAR && c.is_wide())?;
+    let leap = leap(c, metric, claim);
+    // A cost that depends on luck leaps all the time.
+    if !c.is_wide() || leap.factor.ln() < FAR.ln() + 4.0 * c.spaced().wobble() {
+        return None;
+    }
     Some(match leap.goes_on {
         Some(true) => Finding::Cliff { factor: leap.factor },
         Some(false) => Finding::Easing,
@@ -43,41 +47,56 @@ pub fn at_top(c: &Curve, metric: Metric, claim: &Claim) -> Option<Finding> {
     })
 }
 
-/// The lowest rung above the window that was stopped at the cap or the memory limit, if the
-/// rungs below it predicted far less. `c` is the curve of the deciding `metric`.
-pub fn overrun<'a>(
+/// A rung that met the cap or the memory limit well before the rungs below predicted.
+pub struct EarlyStop<'a> {
+    pub rung: &'a Rung,
+    /// Whether it is too early to be anything but growth.
+    pub is_overrun: bool,
+    /// Whether it happened twice, at one size or at two.
+    pub confirmed: bool,
+}
+
+/// Looks at the lowest stop above the window. `c` is the curve of the deciding `metric`.
+pub fn early_stop<'a>(
     rungs: &'a [Measurement],
     window: &Window,
     model: &Model,
     c: &Curve,
     metric: Metric,
     claim: &Claim,
-) -> Option<&'a Measurement> {
+) -> Option<EarlyStop<'a>> {
     let [.., _, top] = window.usable[..] else { return None };
-    let is_stop = |m: &&Measurement| {
-        matches!(m.rung.status, Status::KilledAtCap | Status::MemoryLimit) && m.size() > top.size()
+    let stops = || {
+        rungs.iter().filter(|m| {
+            matches!(m.rung.status, Status::KilledAtCap | Status::MemoryLimit)
+                && m.size() > top.size()
+        })
     };
-    let stop = rungs
-        .iter()
-        .filter(is_stop)
-        .min_by_key(|m| m.size())
-        .filter(|_| window.overreached.is_none())?;
-    let predicts_far_less = |from: &Measurement| {
+    let stop = stops().min_by_key(|m| m.size()).filter(|_| window.overreached.is_none())?;
+    // How many times the limit is what a lower rung predicts for the stopped one.
+    let surprise = |from: &Measurement| {
         let growth = |model: &Model| model.ln_growth(from.size(), stop.size()).exp();
         if stop.rung.status == Status::KilledAtCap {
-            return from.rung.per_call_nanos.unwrap_or(from.nominal_nanos()) * growth(model) * FAR
-                < claim.cap_nanos;
+            return claim.cap_nanos
+                / (from.rung.per_call_nanos.unwrap_or(from.nominal_nanos()) * growth(model));
         }
         // Filling memory takes steps, so the complexity bounds it too; the input grows with n.
         let growth =
             growth(claim.space.unwrap_or(model)).max(stop.size() as f64 / from.size() as f64);
         from.resident_bytes
             .max(from.rung.peak_heap_bytes)
-            .is_some_and(|bytes| bytes as f64 * growth * FAR < claim.max_memory as f64)
+            .map_or(0.0, |bytes| claim.max_memory as f64 / (bytes as f64 * growth))
     };
-    // Sizes in between bring the top nearer to the limit. They acquit only if C is flat on them.
-    let base = window.usable[window.usable.len() - c.top_doublings(1, 2).count()];
+    // Sizes in between bring the top nearer to the limit, and acquit if C is flat on them. If
+    // counts go on rising there, the clock's prediction need not be so far out.
+    let from_base = surprise(window.usable[window.usable.len() - c.top_doublings(1, 2).count()]);
     let leap = leap(c, metric, claim);
-    let rose_to_it = leap.factor >= LEAPT && leap.goes_on != Some(false) && predicts_far_less(base);
-    (predicts_far_less(top) || rose_to_it).then_some(stop)
+    let is_open = leap.factor >= LEAPT && leap.goes_on != Some(false) && from_base >= LEAPT;
+    let rose_to_it =
+        is_open && (from_base >= FAR || leap.goes_on == Some(true) && metric != Metric::Time);
+    (surprise(top) >= LEAPT || is_open).then(|| EarlyStop {
+        rung: &stop.rung,
+        is_overrun: surprise(top) >= FAR || rose_to_it,
+        confirmed: stop.retried || stops().count() >= 2,
+    })
 }

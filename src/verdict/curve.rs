@@ -14,6 +14,9 @@ const LEAST_SPACING: f64 = 1.3;
 /// How many of the top points tell how much a curve wobbles. Lower ones are mostly fixed costs.
 const WOBBLE_POINTS: usize = 14;
 
+/// Enough for two stairs, where sizes are padded to powers of up to ten.
+const STAIR_POINTS: usize = 8;
+
 /// Points (ln n, ln cost), in rising order of size.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Curve(pub Vec<(f64, f64)>);
@@ -140,13 +143,23 @@ impl Curve {
             / (stats::deviation(self.0.iter().map(|point| point.0)) * (self.count() as f64).sqrt())
     }
 
+    /// The noise of a curve that goes in stairs too long for [`Self::wobble`] to see: one whose
+    /// slope has dropped sharply and recovered, more than once or with a new drop at the top.
+    pub fn stumble(&self) -> f64 {
+        const SHARP: f64 = 0.5;
+        let top = self.top(STAIR_POINTS);
+        let bends = top.local_slopes().windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>();
+        let sharp: Vec<_> = bends.iter().filter(|bend| bend.abs() > SHARP).collect();
+        let turns = sharp.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count();
+        if turns >= 2 { top.scatter() } else { 0.0 }
+    }
+
     /// The fewest top points, but at least `count`, whose slope is known to within `error`
-    /// despite the wobble; or as many as the wobble was read from.
-    pub fn top_to_within(&self, error: f64, count: usize) -> Self {
-        let wobble = self.wobble();
+    /// despite this much noise; or as many as the wobble is read from.
+    pub fn top_to_within(&self, error: f64, count: usize, noise: f64) -> Self {
         let mut longer = (count..WOBBLE_POINTS).map(|count| self.top(count));
         longer
-            .find(|top| top.slope_error(wobble) <= error)
+            .find(|top| top.slope_error(noise) <= error)
             .unwrap_or_else(|| self.top(WOBBLE_POINTS.max(count)))
     }
 }

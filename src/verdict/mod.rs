@@ -135,6 +135,8 @@ pub struct Judgement<'a> {
     pub work: Metric,
     /// Whether higher rungs are unlikely to change the verdict.
     pub settled: bool,
+    /// Whether sizes between the top rungs could tell a jump from growth.
+    pub wants_closer_look: bool,
 }
 
 pub fn judge<'a>(rungs: &'a [Measurement], claim: &Claim) -> Judgement<'a> {
@@ -148,6 +150,7 @@ pub fn judge<'a>(rungs: &'a [Measurement], claim: &Claim) -> Judgement<'a> {
         decided_by: None,
         work,
         settled: unseen != Unseen::Perhaps,
+        wants_closer_look: false,
     };
 
     if let Some(failed) = rungs.iter().find(|m| m.rung.status.is_failure()) {
@@ -219,17 +222,15 @@ impl Judgement<'_> {
         let mut finding = self.shape(&c, model, metric, claim);
         let mut metric = metric;
         if finding.verdict() != Verdict::Slower && !claim.series_rule_only {
-            let stop = cliff::overrun(rungs, &self.window, model, &c, metric, claim);
-            if let Some(stop) = stop
-                .filter(|stop| metric != Metric::Space || stop.rung.status == Status::MemoryLimit)
+            let stop = cliff::early_stop(rungs, &self.window, model, &c, metric, claim)
+                .filter(|stop| metric != Metric::Space || stop.rung.status == Status::MemoryLimit);
+            self.wants_closer_look |= stop.is_some() || matches!(finding, Finding::LoneLeap { .. });
+            if let Some(cliff::EarlyStop { rung: stop, confirmed, .. }) =
+                stop.filter(|stop| stop.is_overrun)
             {
-                finding = Finding::Overrun {
-                    size: stop.size(),
-                    status: stop.rung.status,
-                    confirmed: stop.confirmed,
-                };
+                finding = Finding::Overrun { size: stop.param, status: stop.status, confirmed };
                 let is_timed = self.window.usable.iter().any(|m| m.rung.per_call_nanos.is_some());
-                metric = match stop.rung.status {
+                metric = match stop.status {
                     Status::MemoryLimit => Metric::Space,
                     _ if is_timed => Metric::Time,
                     _ => metric,
@@ -261,7 +262,8 @@ impl Judgement<'_> {
             Metric::Steps => loops::inspect(window, model, claim.flow, rules),
             _ => loops::Inspection::default(),
         };
-        self.settled &= !sites.suspect;
+        self.settled &=
+            !sites.suspect && (metric == Metric::Time || !trend::has_turned_up(c, rules));
         match trend {
             Trend::Rising if metric == Metric::Time && clock::caches_could_explain(c, window) => {
                 cliff::at_top(c, metric, claim).unwrap_or(Finding::Drift)

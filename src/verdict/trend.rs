@@ -51,12 +51,25 @@ pub fn of(c: &Curve, judged: usize, rules: &Rules) -> Trend {
     if is_sustained(&top, -1.0, tolerance, wobble) {
         return Trend::Falling;
     }
-    let long = c.top_to_within(tolerance / SIGNIFICANT, TOP_RUNGS);
-    if long.count() > TOP_RUNGS {
-        lucky(&long, tolerance, wobble)
-    } else {
-        smooth(&c, &window, tolerance, rules)
+    // A curve that has come to rest is not held to what it did before.
+    let is_at_rest = c.top(3).local_slopes().iter().all(|slope| slope.abs() <= tolerance);
+    let noise = if is_at_rest { wobble } else { wobble.max(c.stumble()) };
+    let long = c.top_to_within(tolerance / SIGNIFICANT, TOP_RUNGS, noise);
+    match () {
+        () if long.count() > TOP_RUNGS => lucky(&long, tolerance, noise),
+        () if is_at_rest => Trend::Level,
+        () => smooth(&c, &window, tolerance, rules),
     }
+}
+
+/// Whether counts that were steady have begun to climb, however little so far.
+pub fn has_turned_up(c: &Curve, rules: &Rules) -> bool {
+    let c = c.spaced();
+    let [before, last] = c.top(3).local_slopes()[..] else { return false };
+    c.is_wide()
+        && last > 0.0
+        && last - before.max(0.0)
+            > (rules.slope_tolerance / 2.0).max(SIGNIFICANT * SIGNIFICANT * c.wobble())
 }
 
 /// Whether every step goes in `direction` by more than the tolerance, and all by more than luck.
@@ -67,10 +80,8 @@ pub fn is_sustained(top: &Curve, direction: f64, tolerance: f64, wobble: f64) ->
 }
 
 fn smooth(c: &Curve, window: &Curve, tolerance: f64, rules: &Rules) -> Trend {
-    let last_two = c.top(3).local_slopes();
     let last = c.last_slope();
-    let is_flat = window.slope().abs() <= tolerance && last.abs() <= 2.0 * tolerance;
-    if is_flat || last_two.iter().all(|slope| slope.abs() <= tolerance) {
+    if window.slope().abs() <= tolerance && last.abs() <= 2.0 * tolerance {
         return Trend::Level;
     }
     // A last step no greater than the noise floor, after level ones, is one noisy rung.

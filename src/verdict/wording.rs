@@ -49,12 +49,11 @@ impl Judgement<'_> {
                     text::figure(*factor)
                 )
             }
-            Finding::Overrun { size, status, confirmed } => format!(
-                "{} was {}{}, though by {model} the rungs up to {} predicted far less",
+            Finding::Overrun { size, status, .. } => format!(
+                "{} was {}, though by {model} the lower rungs predicted far less",
                 at(*size),
                 status.words(),
-                if *confirmed { " twice" } else { "" },
-                text::count(high),
+                
             ),
             Finding::Failed { size, status, message } => {
                 let place =
