@@ -75,7 +75,9 @@ pub fn fill(
     [report.time, report.steps, report.space] =
         Metric::ALL.map(|metric| judgement.series(metric, claim));
 
-    let law_of = |metric| autofit::law_of(&judgement.window, metric, claim.flow);
+    let law_of = |metric| {
+        autofit::law_of(&judgement.window, metric, claim.flow).filter(|_| !judgement.is_sudden())
+    };
     let estimate = law_of(judgement.work);
     let deciding =
         if judgement.decided_by == Some(Metric::Space) { law_of(Metric::Space) } else { estimate };

@@ -4,6 +4,7 @@ use super::law::{Explosion, Law};
 use crate::stats;
 use crate::verdict::curve::Curve;
 use crate::verdict::series::LEAST_RUNGS;
+use crate::verdict::trend::STEEPEST_LOG;
 use crate::verdict::window::TOP_RUNGS;
 
 /// Exponents that algorithms are known to have, besides whole numbers and halves: Karatsuba's,
@@ -24,19 +25,13 @@ const NEAR_KNOWN: f64 = 0.012;
 /// one and this part is two factors.
 const PART_OF_A_LOG: f64 = 0.55;
 
-/// The most that a log factor adds to a slope when its argument is n over a threshold.
-const STEEPEST_LOG: f64 = 0.35;
-
-/// The acceleration (see [`Curve::acceleration`]) of a term that fades, and of a logarithm.
-const FADING: f64 = 0.85;
-const LOGARITHMIC: f64 = 1.04;
 /// A fading term has no more than this part of the cost left to give or take.
 const MOST_LEFT_TO_FADE: f64 = 0.25;
 
 /// A curve of counts that wobbles and scatters less than this is smooth enough to read its bend
 /// from the top few points. Timings must be ten times as smooth, since caches bend them too.
 pub const SMOOTH: f64 = 0.04;
-pub const BEND_POINTS: usize = 4;
+const BEND_POINTS: usize = 4;
 
 /// Timings drift by about this much in slope.
 const CLOCK_SLOPE_ERROR: f64 = 0.06;
@@ -78,10 +73,22 @@ fn polynomial(cost: &Curve, is_exact: bool) -> Option<Law> {
         .or_else(|| with_logs(half, 0))
         .or_else(|| known(&KNOWN_POWERS))
         .or_else(|| with_logs(whole, 2))
-        .or_else(|| with_logs(half, 1))
+        .or_else(|| with_logs(half, 1).filter(|_| shape.is_smooth))
         .or_else(|| {
             (shape.is_smooth && last > 0.0 && (last - slope).abs() < NEAR_SIMPLE).then_some(free)
         })
+}
+
+/// Whether the top of the curve is regular enough that chance did not shape it.
+pub fn is_smooth(cost: &Curve, is_exact: bool) -> bool {
+    let few = cost.top(BEND_POINTS);
+    // A curve that bends one way all along scatters about its line without being noisy.
+    let slopes = few.local_slopes();
+    let bends_one_way =
+        few.count() == BEND_POINTS && (slopes.is_sorted() || slopes.iter().rev().is_sorted());
+    let noise =
+        cost.wobble().max(if bends_one_way && is_exact { cost.stumble() } else { few.scatter() });
+    noise <= if is_exact { SMOOTH } else { SMOOTH / 10.0 }
 }
 
 /// The top of a curve, over as many points as its noise calls for.
@@ -95,11 +102,7 @@ struct Shape {
 impl Shape {
     fn of(cost: &Curve, is_exact: bool) -> Self {
         let few = cost.top(BEND_POINTS);
-        // A curve that bends one way all along scatters about its line without being noisy.
-        let slopes = few.local_slopes();
-        let bends_one_way = few.count() == BEND_POINTS && (slopes.is_sorted() || slopes.iter().rev().is_sorted());
-        let noise = cost.wobble().max(if bends_one_way && is_exact { cost.stumble() } else { few.scatter() });
-        if noise <= if is_exact { SMOOTH } else { SMOOTH / 10.0 } {
+        if is_smooth(cost, is_exact) {
             return Self { error: 2.0 * few.slope_error(cost.wobble()), top: few, is_smooth: true };
         }
         let top =
@@ -112,21 +115,16 @@ impl Shape {
         Self { top, is_smooth: false, error }
     }
 
-    /// The acceleration of what is left when the power is taken out.
-    fn bend(&self, power: f64) -> Option<f64> {
-        self.top
-            .minus(|x| power * x)
-            .acceleration()
-            .filter(|_| self.is_smooth && self.top.is_wide())
+    /// What is left when the power is taken out, if its bend can be trusted.
+    fn rest(&self, power: f64) -> Option<Curve> {
+        (self.is_smooth && self.top.is_wide()).then(|| self.top.minus(|x| power * x))
     }
 
-    /// Whether the cost is this power plus a lower-order term: each doubling changes C by less,
-    /// and the changes still to come add up to little.
+    /// Whether the cost is this power plus a lower-order term.
     fn fades_to(&self, power: f64) -> bool {
-        let change = ((self.top.last_slope() - power) * 2f64.ln()).abs();
-        self.bend(power).is_some_and(|ratio| {
-            ratio < FADING && change * ratio / (1.0 - ratio) < MOST_LEFT_TO_FADE
-        })
+        self.rest(power)
+            .and_then(|rest| rest.limit())
+            .is_some_and(|limit| (limit - 1.0).abs() < MOST_LEFT_TO_FADE)
     }
 
     fn is_exactly(&self, power: f64) -> bool {
@@ -140,7 +138,9 @@ impl Shape {
         let (log, error) = (self.top.log_slope(), self.error);
         let (excess, last) = (self.top.slope() - power, self.top.last_slope() - power);
         let nothing = -NEAR_SIMPLE.max(error)..=(PART_OF_A_LOG * log).max(error);
-        let bend = self.bend(power);
+        // Each doubling adds the same to a logarithm, and one log factor's worth more to its square.
+        let bend =
+            self.rest(power).and_then(|rest| rest.acceleration()).map(|ratio| ratio.log2() / log);
         match () {
             () if self.fades_to(power) => Some(0),
             () if nothing.contains(&excess)
@@ -149,9 +149,13 @@ impl Shape {
                 Some(0)
             }
             () if excess < 0.0 || !self.top.is_wide() => None,
-            () if bend.is_some_and(|ratio| ratio < LOGARITHMIC) && last < STEEPEST_LOG => Some(1),
             () if excess <= (1.0 + PART_OF_A_LOG) * log + error => Some(1),
-            () if excess <= (2.0 + PART_OF_A_LOG) * log && self.is_smooth => Some(2),
+            () if excess <= (2.0 + PART_OF_A_LOG) * log
+                && bend.is_some_and(|logs| (logs - 1.0).abs() < PART_OF_A_LOG) =>
+            {
+                Some(2)
+            }
+            () if bend.is_some_and(|logs| logs < PART_OF_A_LOG) && last < STEEPEST_LOG => Some(1),
             () => None,
         }
     }

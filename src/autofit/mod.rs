@@ -79,11 +79,13 @@ fn fastest_site(window: &Window, growth: &Growth) -> Option<Law> {
 
 /// Whether a site follows its law so closely that one among hundreds would not do so by chance.
 fn is_clean_fit(law: &Law, cost: &Curve) -> bool {
-    let is_explosive = law.explosion.is_some();
     let cost = cost.spaced();
-    let top = cost.top(if is_explosive { LEAST_RUNGS } else { estimate::BEND_POINTS });
-    let is_close = law.model().is_some_and(|model| top.over(&model).scatter() <= estimate::SMOOTH);
-    is_close && (is_explosive || law.is_named && cost.wobble() <= estimate::SMOOTH)
+    match law.explosion {
+        Some(_) => law
+            .model()
+            .is_some_and(|model| cost.top(LEAST_RUNGS).over(&model).scatter() <= estimate::SMOOTH),
+        None => law.is_named && estimate::is_smooth(&cost, true),
+    }
 }
 
 /// Ranks the six models on the judged rungs, and adds the suggestion.

@@ -17,6 +17,7 @@ fn counted(law: &str, sizes: &[u64], cost: impl Fn(u64) -> u64) -> LadderReport 
         environment: Some(Environment { compiler: "1.95".into(), ..Environment::default() }),
         decided_by: Some(Metric::Steps),
         repeatable: true,
+        max_seconds_per_call: Some(1.0),
         law: Some(law.to_owned()),
         rungs: sizes.iter().map(rung).collect(),
         ..LadderReport::default()

@@ -104,9 +104,10 @@ fn stacks<'s>(
             own.last().map(|place| &place.function)
                 == busiest.as_ref().map(|(function, _)| function)
         });
-        // Blocks that the compiler made up have no line, and would break the agreement.
-        if split.iter().any(|(own, _)| own[0].line.is_some()) {
-            split.retain(|(own, _)| own[0].line.is_some());
+        // Blocks that the compiler made up have no line, and a function's entry has no column.
+        // Neither says where the work is.
+        if split.iter().any(|(own, _)| own[0].column.is_some()) {
+            split.retain(|(own, _)| own[0].column.is_some());
         }
         for depth in 1.. {
             let call = |own: &Stack| {

@@ -39,7 +39,7 @@ pub fn gather(judgement: &Judgement, claim: &Claim, variable: &str) -> Case {
     let window = &judgement.window;
     let metric = judgement.decided_by.unwrap_or(judgement.work);
     let name = |curve: Curve, is_exact| match autofit::estimate(&curve, is_exact)
-        .filter(|_| !matches!(judgement.finding, Some(Finding::Cliff { .. })))
+        .filter(|_| !judgement.is_sudden())
     {
         Some(law) => law.text(variable),
         None => format!("{variable}^{:.1}", curve.last_slope()),
@@ -68,8 +68,7 @@ pub fn gather(judgement: &Judgement, claim: &Claim, variable: &str) -> Case {
         return Case { suspects: vec![suspect], rung: Some(top.size()), amount, ..case };
     }
 
-    let doublings =
-        if is_overrun || matches!(judgement.finding, Some(Finding::Cliff { .. })) { 1 } else { 2 };
+    let doublings = if judgement.is_sudden() { 1 } else { 2 };
     let Some(growth) = Growth::over(window, doublings, claim.flow) else { return case };
     let (reference, margin) = match claim.complexity {
         Some(model) => (

@@ -19,7 +19,7 @@ const HEAP_BYTES_PER_STEP: f64 = 4.0;
 
 /// An unsettled ladder climbs on until a rung would pass this effort. Built-in limits are set
 /// where the worst case still feels instant, so code that is slow only below one shows it by then.
-pub const COSTLY: f64 = 30.0;
+pub const COSTLY: f64 = 32.0;
 
 /// A drop in slope that is more than a log factor or a lower-order term would make.
 const SLOWING: f64 = 0.25;

@@ -1,10 +1,12 @@
 //! The walk: which size to measure next, and when to stop.
 
 mod effort;
+#[cfg(test)]
+pub mod fake;
 mod refill;
 pub mod schedule;
 #[cfg(test)]
-pub mod tests;
+mod tests;
 
 use effort::{COSTLY, Climb};
 

@@ -5,7 +5,7 @@ use super::{Walker, schedule};
 use crate::error::Result;
 use crate::measurement::Measurement;
 use crate::report::{EndingCause, Status};
-use crate::verdict::{self, Finding};
+use crate::verdict;
 
 /// The most sizes that are added in each direction.
 const MOST_REFILLS: usize = 6;
@@ -36,7 +36,7 @@ impl Walker<'_> {
             let Some(top) = climb.top().filter(|_| !self.is_over() && stops < MOST_STOPS) else {
                 break;
             };
-            let has_leapt = verdict::judge(&self.rungs, self.claim).wants_closer_look;
+            let has_leapt = verdict::judge(&self.rungs, self.claim).look_above;
             let stopped_above =
                 self.rungs.iter().map(Measurement::size).filter(|&size| size > top.size()).min();
             let fell_short = stopped_above.is_some()
@@ -72,7 +72,7 @@ impl Walker<'_> {
         let mut above = top;
         for round in 1..=MOST_REFILLS {
             let judgement = verdict::judge(&self.rungs, self.claim);
-            let has_leapt = matches!(judgement.finding, Some(Finding::LoneLeap { .. }));
+            let has_leapt = judgement.look_below;
             if self.is_over()
                 || judgement.window.overreached.is_some()
                 || self.has_enough(&judgement) && !has_leapt

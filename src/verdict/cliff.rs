@@ -52,6 +52,8 @@ pub struct EarlyStop<'a> {
     pub rung: &'a Rung,
     /// Whether it is too early to be anything but growth.
     pub is_overrun: bool,
+    /// Whether the top rung, and no other, had already leapt.
+    pub follows_lone_leap: bool,
     /// Whether it happened twice, at one size or at two.
     pub confirmed: bool,
 }
@@ -97,6 +99,7 @@ pub fn early_stop<'a>(
     (surprise(top) >= LEAPT || is_open).then(|| EarlyStop {
         rung: &stop.rung,
         is_overrun: surprise(top) >= FAR || rose_to_it,
+        follows_lone_leap: is_open && leap.goes_on.is_none(),
         confirmed: stop.retried || stops().count() >= 2,
     })
 }

@@ -11,6 +11,9 @@ pub const WIDE_RANGE: f64 = 1.0;
 /// Sizes closer than this ratio give a local slope that is mostly noise.
 const LEAST_SPACING: f64 = 1.3;
 
+/// The acceleration of a term that fades: lower than the model by a power of a quarter or more.
+const FADING: f64 = 0.85;
+
 /// How many of the top points tell how much a curve wobbles. Lower ones are mostly fixed costs.
 const WOBBLE_POINTS: usize = 14;
 
@@ -115,6 +118,14 @@ impl Curve {
             (size > 0.0).then(|| (pair[0].0.midpoint(pair[1].0), size.ln()))
         });
         Some((stats::slope(&increases.collect::<Option<Vec<_>>>()?)? * 2f64.ln()).exp())
+    }
+
+    /// If each doubling changes the cost by less than the one before, the value that it is heading
+    /// for, as a multiple of its last. A falling power law heads for 0.
+    pub fn limit(&self) -> Option<f64> {
+        let ratio = self.acceleration()?.max(self.top(3).acceleration()?);
+        let last_change = 1.0 - (-self.last_slope() * 2f64.ln()).exp();
+        (ratio < FADING).then(|| 1.0 + last_change * ratio / (1.0 - ratio))
     }
 
     /// The standard deviation of the noise in ln cost. It is read from zigzags, which luck and

@@ -9,7 +9,7 @@ pub mod loops;
 pub mod series;
 #[cfg(test)]
 mod tests;
-mod trend;
+pub mod trend;
 pub mod window;
 mod wording;
 
@@ -135,8 +135,10 @@ pub struct Judgement<'a> {
     pub work: Metric,
     /// Whether higher rungs are unlikely to change the verdict.
     pub settled: bool,
-    /// Whether sizes between the top rungs could tell a jump from growth.
-    pub wants_closer_look: bool,
+    /// Whether sizes just above the top could tell a jump from growth.
+    pub look_above: bool,
+    /// Whether the top rung alone has leapt, so that sizes just below it could tell too.
+    pub look_below: bool,
 }
 
 pub fn judge<'a>(rungs: &'a [Measurement], claim: &Claim) -> Judgement<'a> {
@@ -150,7 +152,8 @@ pub fn judge<'a>(rungs: &'a [Measurement], claim: &Claim) -> Judgement<'a> {
         decided_by: None,
         work,
         settled: unseen != Unseen::Perhaps,
-        wants_closer_look: false,
+        look_above: false,
+        look_below: false,
     };
 
     if let Some(failed) = rungs.iter().find(|m| m.rung.status.is_failure()) {
@@ -193,6 +196,14 @@ impl Judgement<'_> {
         self.finding.as_ref().map(Finding::verdict)
     }
 
+    /// Whether the cost leapt at the top, so that no one law describes the ladder.
+    pub fn is_sudden(&self) -> bool {
+        matches!(
+            self.finding,
+            Some(Finding::Cliff { .. } | Finding::Overrun { .. } | Finding::LoneLeap { .. })
+        )
+    }
+
     /// The series rule on one metric, if it was measured and has a model.
     pub fn series(&self, metric: Metric, claim: &Claim) -> Option<Series> {
         let model = if metric == Metric::Space { claim.space } else { claim.complexity };
@@ -224,7 +235,9 @@ impl Judgement<'_> {
         if finding.verdict() != Verdict::Slower && !claim.series_rule_only {
             let stop = cliff::early_stop(rungs, &self.window, model, &c, metric, claim)
                 .filter(|stop| metric != Metric::Space || stop.rung.status == Status::MemoryLimit);
-            self.wants_closer_look |= stop.is_some() || matches!(finding, Finding::LoneLeap { .. });
+            self.look_below |= matches!(finding, Finding::LoneLeap { .. })
+                || stop.as_ref().is_some_and(|stop| stop.follows_lone_leap);
+            self.look_above |= self.look_below || stop.is_some();
             if let Some(cliff::EarlyStop { rung: stop, confirmed, .. }) =
                 stop.filter(|stop| stop.is_overrun)
             {

@@ -16,7 +16,14 @@ const SIGNIFICANT: f64 = 3.0;
 pub const LOG_ACCELERATION: f64 = 1.08;
 
 /// Steeper than this is not let off as a logarithm, however it bends; a square root gives 0.5.
-const STEEPEST_LOG: f64 = 0.35;
+pub const STEEPEST_LOG: f64 = 0.35;
+
+/// Room around the slope of a log factor, for the lower-order terms that come with one.
+const LOG_MARGIN: f64 = 1.15;
+
+/// A falling C that is heading for more than this part of its present value is the model with a
+/// fading lower-order term, not a smaller law.
+const LEAST_LIMIT: f64 = 0.3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trend {
@@ -38,8 +45,12 @@ pub fn of(c: &Curve, judged: usize, rules: &Rules) -> Trend {
     let c = c.spaced();
     let top = c.top_doublings(SUSTAINED_DOUBLINGS, series::LEAST_RUNGS);
     // Where a lone log factor is allowed, so is its slope, which at small sizes is the greater.
-    let log_slope =
-        if rules.allows_log_factor() { (1.15 * top.log_slope()).min(STEEPEST_LOG) } else { 0.0 };
+    let is_steepening = top.local_slopes().is_sorted() && top.last_slope() > top.log_slope();
+    let log_slope = if rules.allows_log_factor() && !is_steepening {
+        (LOG_MARGIN * top.log_slope()).min(STEEPEST_LOG)
+    } else {
+        0.0
+    };
     let tolerance = rules.slope_tolerance.max(log_slope);
     let wobble = c.wobble();
 
@@ -49,7 +60,11 @@ pub fn of(c: &Curve, judged: usize, rules: &Rules) -> Trend {
         return if is_log && rules.allows_log_factor() { Trend::Easing } else { Trend::Rising };
     }
     if is_sustained(&top, -1.0, tolerance, wobble) {
-        return Trend::Falling;
+        return if top.limit().is_some_and(|limit| limit > LEAST_LIMIT) {
+            Trend::Easing
+        } else {
+            Trend::Falling
+        };
     }
     // A curve that has come to rest is not held to what it did before.
     let is_at_rest = c.top(3).local_slopes().iter().all(|slope| slope.abs() <= tolerance);

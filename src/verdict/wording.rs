@@ -53,7 +53,6 @@ impl Judgement<'_> {
                 "{} was {}, though by {model} the lower rungs predicted far less",
                 at(*size),
                 status.words(),
-                
             ),
             Finding::Failed { size, status, message } => {
                 let place =
