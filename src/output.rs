@@ -9,6 +9,7 @@ use clap::Args;
 
 use crate::destination::Destination;
 use crate::error::{Error, Result};
+use crate::paths;
 use crate::progress::Progress;
 use crate::render::{self, Format, Options, github, human};
 use crate::report::{LadderReport, Outcome, Report};
@@ -37,6 +38,7 @@ pub struct Output<'a> {
     progress: &'a Progress,
     /// Whether ladders have been printed as they ended.
     has_streamed: bool,
+    spacing: human::Spacing,
 }
 
 impl<'a> Output<'a> {
@@ -59,7 +61,25 @@ impl<'a> Output<'a> {
         let file = path.map(|path| Ok((path, Destination::open(path)?))).transpose()?;
         let options =
             Options { plot: flags.plot, strict: flags.strict, verbose: progress.is_verbose() };
-        Ok(Self { format, file, options, progress, has_streamed: false })
+        Ok(Self {
+            format,
+            file,
+            options,
+            progress,
+            has_streamed: false,
+            spacing: human::Spacing::default(),
+        })
+    }
+
+    /// Fails if the report would replace `input`, a file that the command needs.
+    pub fn spare(&self, input: &Path) -> Result<()> {
+        match &self.file {
+            Some((path, _)) if paths::is_same_file(path, input) => {
+                Err(Error::new(format!("--output would overwrite `{}`", input.display()))
+                    .help("give the report a file of its own"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn is_human_on_stdout(&self) -> bool {
@@ -73,22 +93,21 @@ impl<'a> Output<'a> {
         }
         self.has_streamed = true;
         // A build error is on stderr already, once for all the ladders that it stops.
-        let error =
-            ladder.error.as_ref().map(|error| error.lines().next().unwrap_or_default().to_owned());
-        print_styled(
-            self.progress,
-            &human::ladder(&LadderReport { error, ..ladder.clone() }, brief, self.options),
-        )
+        let piece = match ladder.error {
+            Some(_) => human::one_line(ladder),
+            None => human::ladder(ladder, brief, self.options),
+        };
+        print_styled(self.progress, self.spacing.next(&piece))
     }
 
     pub fn outcome(&self, report: &Report) -> Outcome {
         report.outcome(self.options.strict)
     }
 
-    pub fn finish(&self, report: &Report) -> Result<Outcome> {
+    pub fn finish(mut self, report: &Report) -> Result<Outcome> {
         self.progress.finish();
         let text = match self.has_streamed {
-            true => human::closing(report, self.options),
+            true => self.spacing.next(&human::closing(report, self.options)).to_owned(),
             false => render::render(report, self.format, self.options),
         };
         let outcome = self.outcome(report);

@@ -156,7 +156,7 @@ fn measured(name: String, benchmarks: &[Benchmark]) -> Option<Measured> {
         .filter(|sizes| sizes.iter().collect::<HashSet<_>>().len() == sizes.len())
         .filter(|sizes| sizes.len() > 1);
     let note = (throughputs.is_some() && throughputs != labels)
-        .then(|| "The size is each benchmark's throughput.".to_owned());
+        .then(|| "the size is each benchmark's throughput".to_owned());
     let costs = benchmarks.iter().map(|benchmark| benchmark.nanos);
     let samples = throughputs.or(labels)?.into_iter().zip(costs).collect();
     Some(Measured::new(name, samples, Vec::from_iter(note)))

@@ -37,7 +37,7 @@ pub fn read(input: &Input, timings: &[Timing]) -> Result<Vec<Measured>> {
             let labels = sweep.runs.iter().map(|run| run.label);
             let failing: Vec<_> = labels.filter(|label| failures.contains(label)).collect();
             if !failing.is_empty() {
-                measured.notes.push(format!("Timed, but did not exit 0: {}.", listed(&failing)));
+                measured.notes.push(format!("timed, but did not exit 0: {}", listed(&failing)));
             }
             found.push(measured);
         }

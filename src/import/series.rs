@@ -35,6 +35,6 @@ pub fn note_left_out(series: &mut [Measured], why: &str, benchmarks: &[impl AsRe
     if let Some(first) = series.first_mut()
         && !benchmarks.is_empty()
     {
-        first.notes.push(format!("Left out of this report {why}: {}.", listed(benchmarks)));
+        first.notes.push(format!("left out of this report {why}: {}", listed(benchmarks)));
     }
 }

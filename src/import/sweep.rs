@@ -34,8 +34,8 @@ impl Sweep<'_> {
         let sample = |run: &&Run| Some((number::size(run.parameters[self.size].1)?, run.nanos));
         let parameters = &self.runs[0].parameters;
         let choice = (parameters.len() > 1).then(|| match parameters[self.size].0 {
-            "" => format!("The size is argument {}.", self.size + 1),
-            name => format!("The size is the parameter {}.", quoted(name)),
+            "" => format!("the size is argument {}", self.size + 1),
+            name => format!("the size is the parameter {}", quoted(name)),
         });
         Measured::new(name, self.runs.iter().filter_map(sample).collect(), Vec::from_iter(choice))
     }

@@ -37,8 +37,8 @@ fn criterion_series_come_from_ids_and_throughputs() {
             "scan: 1024=451.87 4096=3105.11",
         ]
     );
-    assert_eq!(series[0].notes, ["Left out of this report for having no size: `startup`."]);
-    assert_eq!(series[3].notes, ["The size is each benchmark's throughput."]);
+    assert_eq!(series[0].notes, ["left out of this report for having no size: `startup`"]);
+    assert_eq!(series[3].notes, ["the size is each benchmark's throughput"]);
     assert_eq!(fixture("criterion/loops/sum").unwrap(), series[2..3]);
     assert_refused(fixture("criterion/startup"), "no benchmark in this folder has a size");
     assert_refused(fixture("csv"), "holds no criterion results");
@@ -88,7 +88,7 @@ fn hyperfine_commands_and_parameters_are_separate_series() {
 #[test]
 fn hyperfine_failures_and_missing_sizes_are_named() {
     let series = fixture("hyperfine/failing.json").unwrap();
-    assert_eq!(series[0].notes, ["Timed, but did not exit 0: `test 4 -lt 4`."]);
+    assert_eq!(series[0].notes, ["timed, but did not exit 0: `test 4 -lt 4`"]);
     assert_refused(fixture("hyperfine/plain.json"), "no command has a whole-number parameter");
 }
 
@@ -109,8 +109,8 @@ fn google_families_arguments_and_units_are_read() {
     assert_eq!(
         series[0].notes,
         [
-            "Left out of this report for having no size: `BM_Plain`.",
-            "Left out of this report for having failed or been skipped: `BM_Fails/40`.",
+            "left out of this report for having no size: `BM_Plain`",
+            "left out of this report for having failed or been skipped: `BM_Fails/40`",
         ]
     );
 }

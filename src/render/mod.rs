@@ -20,20 +20,15 @@ pub use inert::styled_lines;
 
 use crate::report::Report;
 
+// A doc comment on a variant would make clap spread all of `--help` over thrice the lines.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
-    /// Tables and verdicts for a terminal
     #[default]
     Human,
-    /// The whole report, which is also a baseline
     Json,
-    /// GitHub Markdown, for a pull request
     Markdown,
-    /// JUnit XML, for a CI server
     Junit,
-    /// One self-contained page with plots
     Html,
-    /// Bencher Metric Format
     Bencher,
 }
 

@@ -76,7 +76,7 @@ fn series_name(table: &Table, layout: &Layout, row: &Row, name: &mut String) -> 
 
 fn measured(input: &Input, layout: &Layout, cells: &Cells, samples: Samples) -> Vec<Measured> {
     let file_name = input.path.file_stem().unwrap_or_default().to_string_lossy();
-    let assumed_size = format!("The sizes are read from {}.", quoted(&layout.size.title));
+    let assumed_size = format!("the sizes are read from {}", quoted(&layout.size.title));
     let mut found = Vec::with_capacity(samples.len() * layout.costs.len());
     for (name, columns) in samples {
         for (cost, samples) in columns.into_iter().enumerate() {
@@ -94,12 +94,12 @@ fn measured(input: &Input, layout: &Layout, cells: &Cells, samples: Samples) -> 
                 (layout.size_is_assumed(), assumed_size.as_str()),
                 (
                     !cells.has_unit(cost),
-                    "The costs have no time unit, and are shown as nanoseconds.",
+                    "the costs have no time unit, and are shown as nanoseconds",
                 ),
-                (sizes < rows, "Rows with the same size count as their median."),
+                (sizes < rows, "rows with the same size count as their median"),
                 (
                     sizes == 1 && !layout.names.is_empty(),
-                    "Only one size has this name: it may be a total, or another name misspelt.",
+                    "only one size has this name: it may be a total, or another name misspelt",
                 ),
             ];
             let notes = notes.into_iter().filter(|&(applies, _)| applies);

@@ -78,7 +78,7 @@ fn assumptions_are_noted() {
     let series = from_text("name,depth,ns\na,1,2\na,1,3\na,2,4\nTotal,4,9\n").unwrap();
     assert_eq!(
         series[0].notes,
-        ["The sizes are read from `depth`.", "Rows with the same size count as their median."]
+        ["the sizes are read from `depth`", "rows with the same size count as their median"]
     );
     assert!(series[1].notes[1].contains("it may be a total"));
     assert!(from_text("1,2").unwrap()[0].notes[0].contains("no time unit"));

@@ -42,10 +42,12 @@ impl Snippet {
         let variable = ladder::variable(ladder);
         let takeover = |size| format!("overtakes the rest near {variable} = {}", rough_size(size));
         let line = |frame| Line::new(ladder, frame);
+        let (label, subject) =
+            if guilty { ("blame", "this line's") } else { ("dominant line", "its") };
         Self {
             guilty,
-            label: if guilty { "blame" } else { "dominant line" },
-            title: format!("this line's cost grows as {}", blame.growth),
+            label,
+            title: format!("{subject} cost grows as {}", blame.growth),
             line: blame.frames.first().or(ladder.declared_at.as_ref()).map(line),
             share,
             takeover: blame.takes_over_at.map(takeover),

@@ -121,9 +121,15 @@ pub fn facts(ladder: &LadderReport) -> Vec<String> {
     facts.into_iter().flatten().collect()
 }
 
+/// Why the ladder ended, unless its verdict says so or it had no sizes to climb.
 pub fn ending(ladder: &LadderReport) -> Option<Statement> {
+    let reason = &ladder.ending.as_ref()?.reason;
+    let standing = Standing::of(ladder);
+    let goes_without_saying = standing == Standing::Failed
+        || ladder.kind == Kind::Fixed && standing == Standing::Measured
+        || verdict(ladder).text.contains(reason);
     let tone = if was_cut(ladder) { Tone::Doubt } else { Tone::Quiet };
-    ladder.ending.as_ref().map(|ending| Statement::new(tone, "ended", &ending.reason))
+    (!goes_without_saying).then(|| Statement::new(tone, "ended", reason))
 }
 
 /// What the series rule found in one metric.
@@ -138,7 +144,7 @@ pub fn series_lines(ladder: &LadderReport) -> Vec<SeriesLine> {
         let series = ladder.series(metric)?;
         let [least, most] = ln_c_range(ladder, metric, series);
         let drift = match series.slope {
-            Some(slope) => format!("β = {slope:+.3}"),
+            Some(slope) => format!("β = {slope:+.3}").replace("-0.000", "+0.000"),
             None => format!("narrow range, cMax/cMin = {}", figure_from_ln(most - least)),
         };
         let side = if series.within_tolerance { "within" } else { "outside" };
@@ -180,13 +186,30 @@ pub fn verdict(ladder: &LadderReport) -> Statement {
 /// The gist of a ladder that has no model to be judged by.
 pub fn measurement(ladder: &LadderReport) -> Option<String> {
     match ladder.kind {
-        Kind::Growing => ladder.law.as_ref().map(|law| format!("grows as {law} (an estimate)")),
+        Kind::Growing => match &ladder.law {
+            Some(law) => Some(format!("grows as {law} (an estimate)")),
+            None => reach(ladder),
+        },
         Kind::Fixed => {
             let rung = ladder.rungs.first()?;
             let time = rung.per_call_nanos.map(|nanos| format!("median {}", text::nanos(nanos)));
             time.or_else(|| rung.steps.map(|steps| format!("{} steps", text::count(steps))))
         }
     }
+}
+
+/// The sizes that were completed, and what stopped the next.
+fn reach(ladder: &LadderReport) -> Option<String> {
+    let sizes = || ladder.rungs.iter().filter(|rung| rung.status == Status::Ok).map(|r| r.param);
+    let [least, most] = [sizes().min()?, sizes().max()?].map(text::count);
+    let range = match sizes().count() {
+        1 => least,
+        2 => format!("{least} and {most}"),
+        _ => format!("{least} to {most}"),
+    };
+    let stop = ladder.ending.as_ref().filter(|ending| ending.cause == EndingCause::Stopped);
+    let stop = stop.map(|ending| format!("; {}", ending.reason)).unwrap_or_default();
+    Some(format!("ran at {} = {range}{stop}", variable(ladder)))
 }
 
 pub fn notes(ladder: &LadderReport) -> impl Iterator<Item = Statement> {

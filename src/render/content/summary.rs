@@ -123,8 +123,8 @@ impl<'a> Summary<'a> {
 
     /// Where the ladders were measured. Merged shards may come from several machines.
     pub fn environment(&self) -> Option<String> {
-        let mut lines =
-            self.report.ladders.iter().filter_map(|l| l.environment.as_ref()).map(environment);
+        let measured = self.report.ladders.iter().filter(|ladder| ladder.error.is_none());
+        let mut lines = measured.filter_map(|ladder| ladder.environment.as_ref()).map(environment);
         let first = lines.next()?;
         match lines.filter(|line| *line != first).collect::<HashSet<_>>().len() {
             0 => Some(first),

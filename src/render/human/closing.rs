@@ -37,9 +37,7 @@ pub fn all(page: &mut Page, summary: &Summary, options: Options) {
     let ends_in_declaration =
         summary.report.ladders.last().is_some_and(|l| l.declaration.is_some());
     if let Some(environment) = summary.environment().filter(|_| !ends_in_declaration) {
-        if !page.is_empty() {
-            page.gap();
-        }
+        page.gap();
         page.line(&paint(&environment, DIM));
     }
 }

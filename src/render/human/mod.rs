@@ -1,7 +1,7 @@
 //! The report for a terminal.
 //!
-//! While a run goes on, print [`ladder`] for each ladder as it ends, and then [`closing`]. Every
-//! piece ends in a line break and brings its own blank lines.
+//! While a run goes on, print [`ladder`] for each ladder as it ends, and then [`closing`], each
+//! through one [`Spacing`]. Every piece ends in a line break and brings its own blank lines.
 
 mod closing;
 mod detail;
@@ -13,9 +13,9 @@ use std::collections::{HashMap, HashSet};
 use super::Options;
 use super::content::blame::Snippet;
 use super::content::comparison::Compared;
-use super::content::ladder::Standing;
+use super::content::ladder::{self as words, Standing};
 use super::content::summary::{self, Summary};
-use crate::report::{LadderReport, Report};
+use crate::report::{LadderReport, Report, Status};
 use page::Page;
 
 /// From a dozen cases on, their tables bury the few that matter.
@@ -48,20 +48,44 @@ fn family(package: &str, name: &str) -> Option<(String, String)> {
     name.split_once('/').map(|(declaration, _)| (package.to_owned(), declaration.to_owned()))
 }
 
+/// Joins pieces so that one blank line stands between them, and none before the first.
+#[derive(Debug, Default)]
+pub struct Spacing {
+    after_text: bool,
+}
+
+impl Spacing {
+    pub fn next<'a>(&mut self, piece: &'a str) -> &'a str {
+        let shown = if self.after_text { piece } else { piece.trim_start_matches('\n') };
+        self.after_text = !piece.ends_with("\n\n");
+        shown
+    }
+}
+
 /// One ladder. With `brief` it takes one line, unless it needs attention, holds something that was
 /// asked for (an auto-fit beside a model, a declaration to paste), or the options are verbose.
+/// So does a ladder that was cancelled before its first rung, which has nothing more to show.
 pub fn ladder(ladder: &LadderReport, brief: bool, options: Options) -> String {
     let asked_for =
         ladder.auto_fit.is_some() && ladder.complexity.is_some() || ladder.declaration.is_some();
     let whole = options.verbose || asked_for || Standing::of(ladder).tone().needs_attention();
-    let mut page = Page::default();
-    if brief && !whole {
-        page.finding(&ladder.name, &summary::gist(ladder), BRIEF_WIDTHS);
-    } else {
-        page.gap();
-        detail::ladder(&mut page, ladder, options);
-        page.gap();
+    let never_ran =
+        !ladder.rungs.is_empty() && ladder.rungs.iter().all(|r| r.status == Status::Cancelled);
+    if brief && !whole || never_ran {
+        return one_line(ladder);
     }
+    let mut page = Page::default();
+    page.gap();
+    detail::ladder(&mut page, ladder, options);
+    page.gap();
+    page.finish()
+}
+
+/// A ladder's verdict, with its notes below: they may be the reason to distrust it.
+pub fn one_line(ladder: &LadderReport) -> String {
+    let mut page = Page::default();
+    page.finding(&ladder.name, &summary::gist(ladder), BRIEF_WIDTHS);
+    words::notes(ladder).for_each(|note| page.aside(&note));
     page.finish()
 }
 
@@ -80,7 +104,9 @@ pub(super) fn report(report: &Report, options: Options) -> String {
         let brief = families.is_one_of_many(&one.package, &one.name) && !compared.contains(&index);
         ladder(one, brief, options)
     });
-    ladders.chain([closing(report, options)]).collect()
+    let mut spacing = Spacing::default();
+    let pieces = ladders.chain([closing(report, options)]);
+    pieces.map(|piece| spacing.next(&piece).to_owned()).collect()
 }
 
 fn unstyled(write: impl FnOnce(&mut Page)) -> String {

@@ -59,10 +59,6 @@ impl Page {
         self.0
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// The page without its styles, for the formats that quote it.
     pub fn unstyled(self) -> String {
         strip_str(&self.0).collect()
@@ -115,6 +111,11 @@ impl Page {
         let label = paint(&statement.lead(), label_style(statement.tone));
         let lead = [INDENT, &label, statement.colon()].concat();
         self.wrapped(&lead, 2 * INDENT.len(), &statement.text, PLAIN);
+    }
+
+    /// A statement that belongs to the line above it.
+    pub fn aside(&mut self, statement: &Statement) {
+        self.hanging(&INDENT.repeat(2), &statement.sentence(), DIM);
     }
 
     /// A statement about something named, in columns of the given widths.
