@@ -39,7 +39,9 @@ mod tests;
 
 use std::collections::HashMap;
 
-use crate::report::{BaselineReport, Change, ChangeStatus, LadderReport, Report, Rung, Status};
+use crate::report::{
+    BaselineReport, Change, ChangeStatus, EndingCause, LadderReport, Report, Rung, Status,
+};
 
 /// What became of each of `ladders`, in their order, then the ladders that are gone.
 pub fn compare(
@@ -62,7 +64,8 @@ pub fn compare(
 }
 
 /// What `--save-baseline` writes over `old`: the run, plus the old entries of declared ladders that
-/// it did not select or did not get to measure, so that a partial run loses nothing.
+/// it did not select, did not get to measure or had to cut short, so that a partial run loses
+/// nothing.
 pub fn updated(
     old: Option<&Report>,
     run: &Report,
@@ -71,7 +74,7 @@ pub fn updated(
     let old = old.map_or(&[][..], |old| &old.ladders);
     let saved = by_key(old);
     let present = run.ladders.iter().map(|now| match saved.get(&key(now)) {
-        Some(&then) if unmeasured(now).is_some() => then,
+        Some(&then) if unmeasured(now).is_some() || was_cut_below(now, then) => then,
         _ => now,
     });
     let unselected = absent(old, &run.ladders).filter(|then| still_declared(then));
@@ -104,6 +107,13 @@ fn unmeasured(ladder: &LadderReport) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// Whether the time budget stopped `now` short of the sizes that `then` reached.
+fn was_cut_below(now: &LadderReport, then: &LadderReport) -> bool {
+    let top = |ladder| ok_rungs(ladder).map(|rung| rung.param).max();
+    now.ending.as_ref().is_some_and(|ending| ending.cause == EndingCause::Budget)
+        && top(now) < top(then)
 }
 
 fn ok_rungs(ladder: &LadderReport) -> impl Iterator<Item = &Rung> {

@@ -1,6 +1,6 @@
 use super::*;
 use crate::report::ChangeStatus::{Gone, Improved, New, NotCompared, Regressed, Unchanged};
-use crate::report::{Environment, Kind, Metric};
+use crate::report::{Ending, Environment, Kind, Metric};
 
 const SIZES: [u64; 4] = [100, 200, 400, 800];
 
@@ -17,6 +17,7 @@ fn counted(law: &str, sizes: &[u64], cost: impl Fn(u64) -> u64) -> LadderReport 
         environment: Some(Environment { compiler: "1.95".into(), ..Environment::default() }),
         decided_by: Some(Metric::Steps),
         repeatable: true,
+        max_seconds_per_call: Some(1.0),
         law: Some(law.to_owned()),
         rungs: sizes.iter().map(rung).collect(),
         ..LadderReport::default()
@@ -219,4 +220,16 @@ fn saving_a_partial_run_loses_nothing() {
     let expected = [("cut", 1), ("measured", 2), ("new", 2), ("unselected", 1)];
     assert_eq!(saved, Report::new(expected.map(|(name, f)| named(name, linear(f))).into()));
     assert_eq!(updated(None, &run, &|_| true), plain);
+}
+
+#[test]
+fn a_ladder_cut_by_the_budget_does_not_shorten_the_baseline() {
+    let ending = Some(Ending { cause: EndingCause::Budget, reason: String::new() });
+    let old = Report::new(vec![linear(1)]);
+    let saved = |now: LadderReport| {
+        let run = Report::new(vec![LadderReport { ending: ending.clone(), ..now }]);
+        updated(Some(&old), &run, &|_| true)
+    };
+    assert_eq!(saved(stopped(linear(2), 400, Status::Cancelled)), old);
+    assert_ne!(saved(stopped(linear(2), 1600, Status::Cancelled)), old);
 }
