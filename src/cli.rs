@@ -84,9 +84,14 @@ Examples:
     /// Build every ladder, and call it at its two smallest sizes
     Verify(Verify),
     /// Run one rung under a profiler
-    #[command(after_help = "Examples:
-  cargo ladder profile sort --param 100000 -- perf record -g
-  cargo ladder profile sort --param 10000 -- valgrind --tool=callgrind")]
+    #[command(
+        after_help = "A function that the optimiser inlined is listed under `climb`, unless the profiler shows inlined
+frames, as perf does with `--call-graph dwarf`.
+
+Examples:
+  cargo ladder profile sort --param 100000 -- perf record --call-graph dwarf
+  cargo ladder profile sort --param 10000 -- valgrind --tool=callgrind"
+    )]
     Profile(Profile),
     /// Judge measurements from elsewhere: CSV, criterion, hyperfine or Google Benchmark
     #[command(after_help = "Examples:

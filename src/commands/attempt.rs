@@ -36,6 +36,9 @@ pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
         Ok(())
     })?;
     for ladder in &mut ladders {
+        if let Some(flags) = ladder.error.as_deref().and_then(flags_for_keys) {
+            progress.say(&format!("with `try`, keys are given as flags: {flags}"));
+        }
         let has_worked = ladder.error.is_none()
             && !matches!(ladder.verdict, Some(Verdict::Failed | Verdict::Inconclusive));
         ladder.declaration =
@@ -61,6 +64,15 @@ fn declaration(arguments: &Try, name: &str, complexity: Option<&str>) -> String 
         keys.into_iter().filter_map(|(key, text)| Some(format!("{key} = {}", Value::from(text?))));
     let lines: Vec<_> = lines.chain(arguments.settings.as_keys()).collect();
     format!("[[package.metadata.ladder]]\n{}\n", lines.join("\n"))
+}
+
+/// The flags that stand for the keys which a build error's help recommends.
+fn flags_for_keys(error: &str) -> Option<String> {
+    let keys = ["setup-each", "module", "source", "bin"].into_iter();
+    let named =
+        keys.filter(|key| ["`", " ="].iter().any(|end| error.contains(&format!("`{key}{end}"))));
+    let flags: Vec<_> = named.map(|key| format!("--{key}")).collect();
+    (!flags.is_empty()).then(|| flags.join(", "))
 }
 
 /// The name of the function that `run` calls first, numbered if a ladder has it already.

@@ -20,6 +20,7 @@ const MOST_RUNGS_IN_ALL: (usize, usize) = (50_000, 64);
 
 pub fn execute(arguments: &Fit, progress: &Progress) -> Result<Outcome> {
     let output = Output::open(&arguments.output, progress)?;
+    output.spare(&arguments.file)?;
     let model = arguments.complexity.as_deref().map(model).transpose()?;
     let rules = arguments.rules.over(Rules::default());
     let claim = Claim {

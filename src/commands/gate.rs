@@ -1,10 +1,9 @@
 //! `--baseline` and `--save-baseline`: the files around the pure comparison in `baseline`.
 
-use std::path::Path;
-
 use crate::cli::GateFlags;
 use crate::destination::Destination;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::output::Output;
 use crate::progress::Progress;
 use crate::render::{self, Format, Options};
 use crate::report::{BaselineReport, LadderReport, Outcome, Report};
@@ -21,20 +20,10 @@ pub struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     /// Fails now, before any measuring, if a file cannot be read or written.
-    pub fn open(
-        flags: &'a GateFlags,
-        output: Option<&Path>,
-        progress: &'a Progress,
-    ) -> Result<Self> {
-        let is_same = |a: Option<&Path>, b: Option<&Path>| {
-            a.zip(b).is_some_and(|(a, b)| paths::is_same_file(a, b))
-        };
+    pub fn open(flags: &'a GateFlags, output: &Output, progress: &'a Progress) -> Result<Self> {
         let (read, written) = (flags.baseline.as_deref(), flags.save_baseline.as_deref());
-        if is_same(read, output) || is_same(written, output) {
-            return Err(Error::new("--output would overwrite the baseline")
-                .help("give it a file of its own"));
-        }
-        let replaces_own = is_same(read, written);
+        read.into_iter().chain(written).try_for_each(|baseline| output.spare(baseline))?;
+        let replaces_own = read.zip(written).is_some_and(|(a, b)| paths::is_same_file(a, b));
         let against = match read {
             Some(path) if replaces_own && !path.exists() => {
                 progress.say(&format!(

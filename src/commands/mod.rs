@@ -10,6 +10,7 @@ mod run;
 mod verify;
 
 use clap::CommandFactory;
+use clap_complete::Shell;
 
 use crate::cli::{Cli, Command, Merge};
 use crate::error::Result;
@@ -59,15 +60,23 @@ fn dispatch(command: &Command, progress: &Progress) -> Result<Outcome> {
         Command::Report(arguments) => merge(arguments, progress),
         Command::Schema => output::print(&saved::schema()).map(|()| Outcome::Passed),
         Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Cli::command(), "cargo-ladder", &mut script);
-            output::print(&String::from_utf8_lossy(&script)).map(|()| Outcome::Passed)
+            output::print(&completions(*shell)).map(|()| Outcome::Passed)
         }
     }
 }
 
+fn completions(shell: Shell) -> String {
+    // clap's bash script takes a hyphen in the program's name for the start of a subcommand, and
+    // then completes nothing. So it is written for another name, and registered for the real one.
+    let name = if shell == Shell::Bash { "cargo_ladder" } else { "cargo-ladder" };
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), name, &mut script);
+    String::from_utf8_lossy(&script).replace(" cargo_ladder\n", " cargo-ladder\n")
+}
+
 fn merge(arguments: &Merge, progress: &Progress) -> Result<Outcome> {
     let output = Output::open(&arguments.output, progress)?;
+    arguments.files.iter().try_for_each(|file| output.spare(file))?;
     let reports = arguments.files.iter().map(|file| Ok((file.clone(), saved::load(file)?)));
     output.finish(&saved::merge(reports.collect::<Result<_>>()?)?)
 }

@@ -81,8 +81,12 @@ pub fn execute(arguments: &Profile, progress: &Progress) -> Result<Outcome> {
 
 fn size(arguments: &Profile, selected: &[Ladder]) -> Result<u64> {
     let [ladder] = selected else {
-        let names: Vec<_> =
-            selected.iter().map(|ladder| format!("{}::{}", ladder.package, ladder.name)).collect();
+        let is_one_package = selected.iter().all(|ladder| ladder.package == selected[0].package);
+        let name = |ladder: &Ladder| match is_one_package {
+            true => ladder.name.clone(),
+            false => format!("{}::{}", ladder.package, ladder.name),
+        };
+        let names: Vec<_> = selected.iter().map(name).collect();
         return Err(Error::new(format!("`{}` names several ladders", arguments.name))
             .help(format!("choose one of: {}", names.join(", "))));
     };

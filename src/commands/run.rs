@@ -17,7 +17,7 @@ use crate::workspace::Workspace;
 
 pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<Outcome> {
     let mut output = Output::open(&arguments.output, progress)?;
-    let gate = Gate::open(&arguments.gate, arguments.output.output.as_deref(), progress)?;
+    let gate = Gate::open(&arguments.gate, &output, progress)?;
     let workspace = Workspace::discover(&arguments.cargo)?;
     let declared = Declared::read(&workspace, &arguments.selection.names, &arguments.settings)?;
     let mut selected = declared.select(&arguments.selection)?;

@@ -5,12 +5,12 @@ use crate::error::Result;
 use crate::ladder::schedule;
 use crate::manifest::{Ladder, ScheduleChoice};
 use crate::output::Output;
-use crate::process;
 use crate::progress::Progress;
-use crate::report::{Outcome, Report};
+use crate::report::{LadderReport, Outcome, Report};
 use crate::selection::Declared;
 use crate::session::{Session, Wanted};
 use crate::workspace::Workspace;
+use crate::{assess, process};
 
 const SIZES: usize = 2;
 
@@ -18,14 +18,18 @@ pub fn execute(arguments: &Verify, progress: &Progress) -> Result<Outcome> {
     let mut output = Output::open(&arguments.output, progress)?;
     let workspace = Workspace::discover(&arguments.cargo)?;
     let declared = Declared::read(&workspace, &arguments.selection.names, &arguments.settings)?;
-    let selected: Vec<_> =
-        declared.select(&arguments.selection)?.into_iter().map(shortened).collect();
+    let selected = declared.select(&arguments.selection)?;
+    let short: Vec<_> = selected.iter().cloned().map(shortened).collect();
     let session =
-        Session::open(&workspace, progress, &declared.packages, &declared.ladders, &selected)?;
+        Session::open(&workspace, progress, &declared.packages, &declared.ladders, &short)?;
     let mut ladders = Vec::new();
     session.measure(Wanted::default(), &mut |one| {
-        output.ladder(&one.report, true)?;
-        ladders.push(one.report);
+        // The models were not judged, but they are still what was declared.
+        let LadderReport { complexity, space_complexity, .. } =
+            assess::declared(&selected[ladders.len()]);
+        let ladder = LadderReport { complexity, space_complexity, ..one.report };
+        output.ladder(&ladder, true)?;
+        ladders.push(ladder);
         Ok(())
     })?;
     output.finish(&Report { interrupted: process::signal().is_some(), ..Report::new(ladders) })
