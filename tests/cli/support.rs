@@ -38,6 +38,37 @@ impl Project {
         project
     }
 
+    /// A copy in a git repository of its own, with every ladder built, for many tests to share.
+    pub fn built(fixture: &str, name: &str) -> Self {
+        let project = Self::copy(fixture, name);
+        project.git(&["init"]);
+        project.git(&["commit", "--allow-empty", "--message", "Start"]);
+        let verified = project.run(&["verify"]);
+        assert!(matches!(verified.code, Some(0 | 1)), "{}", verified.stderr);
+        project
+    }
+
+    /// What git prints, free of the settings of whoever runs the tests.
+    pub fn git(&self, arguments: &[&str]) -> String {
+        let mut git = Command::new("git");
+        git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
+        let output = git.args(arguments).current_dir(&self.root).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim().to_owned()
+    }
+
+    /// Runs a command line whose arguments hold no spaces.
+    pub fn typed(&self, line: &str) -> Ran {
+        self.run(&words(line))
+    }
+
+    /// The same, with these environment variables.
+    pub fn typed_with(&self, variables: &[(&str, &str)], line: &str) -> Ran {
+        let mut command = self.command(&words(line));
+        self.run_with(command.envs(variables.iter().copied()), |command| command.output().unwrap())
+    }
+
     pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
         let path = self.root.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -118,6 +149,14 @@ impl Ran {
         self
     }
 
+    /// Asserts that neither stdout nor stderr has `words`.
+    #[track_caller]
+    pub fn never_says(self, words: &str) -> Self {
+        let all = format!("{}\n{}", self.stdout, self.stderr);
+        assert!(!all.contains(words), "`{words}` in:\n{all}");
+        self
+    }
+
     #[track_caller]
     pub fn report(&self) -> Report {
         serde_json::from_str(&self.stdout).unwrap_or_else(|e| panic!("{e}\n{}", self.stdout))
@@ -128,6 +167,15 @@ impl Ran {
 pub fn ladder<'a>(report: &'a Report, name: &str) -> &'a LadderReport {
     let found = report.ladders.iter().find(|ladder| ladder.name == name);
     found.unwrap_or_else(|| panic!("the report has no ladder `{name}`"))
+}
+
+pub fn names(report: &Report) -> Vec<&str> {
+    report.ladders.iter().map(|ladder| ladder.name.as_str()).collect()
+}
+
+/// The arguments of a command line that has no quotes.
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
 }
 
 /// Every file below `root`, apart from those in `target` and `.git` folders.
