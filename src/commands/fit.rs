@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::cli::Fit;
 use crate::error::{Error, Result, SourceFile, Span};
 use crate::import::{self, Measured};
+use crate::manifest::RuleFlags;
 use crate::measurement::Measurement;
 use crate::model::{DEFAULT_VARIABLE, Model};
 use crate::output::Output;
@@ -23,6 +24,10 @@ pub fn execute(arguments: &Fit, progress: &Progress) -> Result<Outcome> {
     output.spare(&arguments.file)?;
     let model = arguments.complexity.as_deref().map(model).transpose()?;
     let rules = arguments.rules.over(Rules::default());
+    let RuleFlags { slope_tolerance, narrow_range_noise_floor, .. } = arguments.rules;
+    if model.is_none() && slope_tolerance.or(narrow_range_noise_floor).is_some() {
+        progress.say("tolerances have no effect without --complexity");
+    }
     let claim = Claim {
         complexity: model.as_ref(),
         rules,

@@ -64,13 +64,11 @@ impl<'a> Gate<'a> {
         else {
             return Ok(());
         };
-        if report.interrupted
-            || self.replaces_own && self.against.is_some() && outcome != Outcome::Passed
-        {
-            self.progress.say(&format!(
-                "the baseline `{}` is left as it was, since this run did not pass",
-                path.display()
-            ));
+        let has_failed = self.replaces_own && self.against.is_some() && outcome != Outcome::Passed;
+        if report.interrupted || has_failed {
+            let why = if report.interrupted { "was interrupted" } else { "did not pass" };
+            let path = path.display();
+            self.progress.say(&format!("the baseline `{path}` is not saved, since this run {why}"));
             return Ok(());
         }
         let old = Some(path).filter(|path| path.is_file()).and_then(|path| saved::load(path).ok());

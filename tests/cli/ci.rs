@@ -31,7 +31,7 @@ fn a_baseline_passes_unchanged_code_and_fails_five_percent_more_work() {
     let saved = project.read("target/base.json");
     project.replace("src/lib.rs", "ROUNDS: usize = 100", "ROUNDS: usize = 105");
     let ran = project.typed(&renew).exits(1).says("✗ regressed linear Steps rose 5.0%");
-    ran.says("1 unchanged").says("is left as it was");
+    ran.says("1 unchanged").says("is not saved");
     assert_eq!(project.read("target/base.json"), saved);
 
     project.typed(&format!("{renew} --regression-threshold 6")).exits(0);
@@ -276,6 +276,7 @@ fn fit_sorts_rows_and_takes_medians_and_its_rules_from_flags() {
 
     fit("--complexity n^1.7 --warmup-fraction 0").exits(1);
     fit("--complexity n^1.7 --warmup-fraction 0 --slope-tolerance 0.4").exits(0);
+    fit("--slope-tolerance 0.4").exits(0).says("no effect without --complexity");
 }
 
 #[test]
