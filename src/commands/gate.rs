@@ -1,10 +1,9 @@
 //! `--baseline` and `--save-baseline`: the files around the pure comparison in `baseline`.
 
-use std::path::Path;
-
 use crate::cli::GateFlags;
 use crate::destination::Destination;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::output::Output;
 use crate::progress::Progress;
 use crate::render::{self, Format, Options};
 use crate::report::{BaselineReport, LadderReport, Outcome, Report};
@@ -21,20 +20,10 @@ pub struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     /// Fails now, before any measuring, if a file cannot be read or written.
-    pub fn open(
-        flags: &'a GateFlags,
-        output: Option<&Path>,
-        progress: &'a Progress,
-    ) -> Result<Self> {
-        let is_same = |a: Option<&Path>, b: Option<&Path>| {
-            a.zip(b).is_some_and(|(a, b)| paths::is_same_file(a, b))
-        };
+    pub fn open(flags: &'a GateFlags, output: &Output, progress: &'a Progress) -> Result<Self> {
         let (read, written) = (flags.baseline.as_deref(), flags.save_baseline.as_deref());
-        if is_same(read, output) || is_same(written, output) {
-            return Err(Error::new("--output would overwrite the baseline")
-                .help("give it a file of its own"));
-        }
-        let replaces_own = is_same(read, written);
+        read.into_iter().chain(written).try_for_each(|baseline| output.spare(baseline))?;
+        let replaces_own = read.zip(written).is_some_and(|(a, b)| paths::is_same_file(a, b));
         let against = match read {
             Some(path) if replaces_own && !path.exists() => {
                 progress.say(&format!(
@@ -75,13 +64,11 @@ impl<'a> Gate<'a> {
         else {
             return Ok(());
         };
-        if report.interrupted
-            || self.replaces_own && self.against.is_some() && outcome != Outcome::Passed
-        {
-            self.progress.say(&format!(
-                "the baseline `{}` is left as it was, since this run did not pass",
-                path.display()
-            ));
+        let has_failed = self.replaces_own && self.against.is_some() && outcome != Outcome::Passed;
+        if report.interrupted || has_failed {
+            let why = if report.interrupted { "was interrupted" } else { "did not pass" };
+            let path = path.display();
+            self.progress.say(&format!("the baseline `{path}` is not saved, since this run {why}"));
             return Ok(());
         }
         let old = Some(path).filter(|path| path.is_file()).and_then(|path| saved::load(path).ok());
