@@ -87,7 +87,8 @@ pub fn fill(
     report.decided_by = judgement.decided_by;
     report.reason = judgement.reason(claim, &variable, text(deciding).as_deref());
     report.advice = judgement.advice(rungs);
-    report.notes.extend(judgement.notes(claim, &variable));
+    report.disagreement = judgement.disagreement(claim);
+    report.notes.extend(judgement.notes(&variable));
     if report.verdict == Some(Verdict::Consistent) {
         report.notes.extend(
             claim

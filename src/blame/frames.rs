@@ -12,6 +12,9 @@ use crate::paths;
 use crate::report::Frame;
 use crate::workspace::Workspace;
 
+/// The runtime's function that calls a bare path, and so stands for the declaration.
+const CLIMB: &str = "climb";
+
 pub struct Locator<'a> {
     workspace: &'a Workspace,
     shadow: &'a Shadow,
@@ -28,15 +31,19 @@ impl<'a> Locator<'a> {
         paths::tidy(Path::new(&self.shadow.real_paths(&place.file)))
     }
 
+    /// Whether the place is in the harness's own code. What build scripts generate is not.
+    fn is_ours(&self, place: &Place) -> bool {
+        let path = self.real_path(place);
+        path.starts_with(&self.shadow.kept) && !path.starts_with(self.shadow.kept.join("build"))
+    }
+
     /// Whether the place is a line of someone's code: not of std's, nor of the harness's own.
     pub(super) fn is_shown(&self, place: &Place, built: &Built) -> bool {
-        let is_ours = || {
-            let path = self.real_path(place);
-            path.starts_with(&self.shadow.kept) && !path.starts_with(self.shadow.kept.join("build"))
-        };
         place.line.is_some()
             && !place.is_std()
-            && (Path::new(&place.file) == built.file || !is_ours())
+            && (Path::new(&place.file) == built.file
+                || !self.is_ours(place)
+                || place.function == CLIMB)
     }
 
     pub(super) fn frame(&self, place: &Place, instrument: &Instrument) -> Frame {
@@ -46,6 +53,9 @@ impl<'a> Locator<'a> {
                 ladder,
                 &instrument.built.declared_at(&ladder.workload, line, place.column.unwrap_or(1)),
             );
+        }
+        if self.is_ours(place) {
+            return self.declaration(ladder, &ladder.workload.run.span);
         }
         let path = self.real_path(place);
         let (package, file) = path

@@ -47,6 +47,8 @@ pub struct Instrument<'a> {
     counted: HashMap<u64, counting::Tally>,
     /// Whether a counted call is still preceded by one that is not reported.
     warms_up: bool,
+    /// Whether an interrupt left some rung counted but not timed.
+    pub is_untimed: bool,
 }
 
 impl<'a> Instrument<'a> {
@@ -66,6 +68,7 @@ impl<'a> Instrument<'a> {
             deadline: None,
             counted: HashMap::new(),
             warms_up: true,
+            is_untimed: false,
         }
     }
 
@@ -174,10 +177,13 @@ impl<'a> Instrument<'a> {
         let mut measurement =
             Measurement { rung: Rung { param: size, ..Rung::default() }, ..Measurement::default() };
         // Timing comes first, since it is the timed call that the cap is about.
-        if let Some(timer) = self.timer()
-            && let Err(stop) = self.time(timer, &mut measurement)?
-        {
-            return Ok(Err(stop));
+        match self.timer().map(|timer| self.time(timer, &mut measurement)).transpose()? {
+            // After an interrupt, what was counted ahead is still worth reporting.
+            Some(Err(Stop(Status::Cancelled, _))) if self.counted.contains_key(&size) => {
+                self.is_untimed = true
+            }
+            Some(Err(stop)) => return Ok(Err(stop)),
+            _ => {}
         }
         match self.counter() {
             Some(counter) => {

@@ -34,6 +34,8 @@ pub struct LadderReport {
     pub reason: Option<String>,
     /// For an inconclusive ladder: the setting that would help.
     pub advice: Option<String>,
+    /// When time and steps tell different stories: why, and which decided.
+    pub disagreement: Option<String>,
     /// Further facts, one sentence each.
     pub notes: Vec<String>,
     /// Why the ladder was not built; it may have several lines.

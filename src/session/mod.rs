@@ -208,12 +208,12 @@ impl<'a> Session<'a> {
         report.notes.extend(uncounted.map(|reason| format!("time decided, because {reason}")));
         assess::fill(&mut report, &walk.rungs, &judgement, &claim, wanted.auto_fit || is_described);
 
-        let by_budget = walk.ending == EndingCause::Interrupted && process::signal().is_none();
-        report.ending = Some(assess::ending(
-            walk,
-            if by_budget { EndingCause::Budget } else { walk.ending },
-            ladder,
-        ));
+        let cause = match walk.ending {
+            _ if instrument.is_untimed => EndingCause::Interrupted,
+            EndingCause::Interrupted if process::signal().is_none() => EndingCause::Budget,
+            cause => cause,
+        };
+        report.ending = Some(assess::ending(walk, cause, ladder));
         assess::doubt_if_cut(&mut report, walk);
         report.repeatable = instrument.is_repeatable()?;
         let has_dominant_line = is_described

@@ -27,6 +27,14 @@ impl Judgement<'_> {
             law.filter(|law| *law != model).map(|law| format!("{lead} {law}")).unwrap_or_default()
         };
         Some(match self.finding.as_ref()? {
+            Finding::Level if model == "1" => format!(
+                "the {} is constant {range}",
+                if metric == Metric::Steps {
+                    "step count"
+                } else {
+                    cost.trim_start_matches("the ")
+                }
+            ),
             Finding::Level => format!("{cost} {grows} as {model} {range}"),
             Finding::Easing => format!("{cost} {grows} no faster than {model} at the top, {range}"),
             Finding::KeepsPace => {
@@ -57,11 +65,9 @@ impl Judgement<'_> {
             Finding::Failed { size, status, message } => {
                 let place =
                     if variable.is_empty() { String::new() } else { format!(" at {}", at(*size)) };
-                format!(
-                    "{}{place}{}",
-                    status.words(),
-                    message.as_ref().map(|m| format!(": {m}")).unwrap_or_default()
-                )
+                let what =
+                    if *status == Status::CheckFailed { "wrong result" } else { status.words() };
+                format!("{what}{place}: {}", message.as_deref().unwrap_or("no message"))
             }
             Finding::TooFewRungs if variable.is_empty() => "no call was completed".to_owned(),
             Finding::TooFewRungs => format!(
@@ -118,8 +124,8 @@ impl Judgement<'_> {
     }
 
     /// Facts that a reader of the verdict should know.
-    pub fn notes(&self, claim: &Claim, variable: &str) -> Vec<String> {
-        let mut notes = Vec::from_iter(self.disagreement(claim));
+    pub fn notes(&self, variable: &str) -> Vec<String> {
+        let mut notes = Vec::new();
         let judged = self.window.judged();
         if judged.iter().any(|m| m.result.is_err) {
             notes.push("`run` returned `Err`, so this may be measuring a rejection; `check = \"result.is_ok()\"` would fail on that".to_owned());
@@ -138,7 +144,7 @@ impl Judgement<'_> {
     }
 
     /// When time and steps tell different stories: why, and which decided.
-    fn disagreement(&self, claim: &Claim) -> Option<String> {
+    pub fn disagreement(&self, claim: &Claim) -> Option<String> {
         let top = self.window.usable.last()?;
         let Some(nanos) = top.rung.per_call_nanos else {
             let is_unseen =

@@ -47,8 +47,8 @@ fn each_guilty_workload_is_slower_on_its_own_line() {
             "{}",
             ladder.name
         );
-        assert_eq!(ladder.blame[0].frames.last().unwrap().file, "Cargo.toml", "{}", ladder.name);
     }
+    assert_eq!(ladder(&report, "contains").blame[0].frames[1].file, "Cargo.toml");
     assert_eq!(ladder(&report, "contains").blame[0].inside.as_deref(), Some("contains"));
     assert!(ladder(&report, "remove_front").blame[0].share > 0.95);
 }

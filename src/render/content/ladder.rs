@@ -213,7 +213,11 @@ fn reach(ladder: &LadderReport) -> Option<String> {
 }
 
 pub fn notes(ladder: &LadderReport) -> impl Iterator<Item = Statement> {
-    ladder.notes.iter().map(|note| Statement::new(Tone::Quiet, "note", note))
+    ladder.disagreement.iter().chain(&ladder.notes).map(note)
+}
+
+pub fn note(text: &String) -> Statement {
+    Statement::new(Tone::Quiet, "note", text)
 }
 
 pub fn fit_title(fit: &AutoFit) -> String {

@@ -85,7 +85,7 @@ pub fn ladder(ladder: &LadderReport, brief: bool, options: Options) -> String {
 pub fn one_line(ladder: &LadderReport) -> String {
     let mut page = Page::default();
     page.finding(&ladder.name, &summary::gist(ladder), BRIEF_WIDTHS);
-    words::notes(ladder).for_each(|note| page.aside(&note));
+    ladder.notes.iter().for_each(|note| page.aside(&words::note(note)));
     page.finish()
 }
 
