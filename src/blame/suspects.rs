@@ -106,12 +106,13 @@ pub fn gather(judgement: &Judgement, claim: &Claim, variable: &str) -> Case {
         .max(in_loops(top));
     let guilty_share = growth.share(in_all);
     for found in &loops {
-        let excess = growth.slope(|rung| found.steps(rung)) - reference;
+        let curve = Curve::of_counts(window.history(), |rung| found.steps(rung));
+        let excess = curve.last_slope() - reference;
         let takes_over_at = top.size() as f64 * (1.0 / guilty_share - 1.0).powf(1.0 / excess);
         case.suspects.push(Suspect {
             sites: found.sites.clone(),
             is_loop,
-            growth: name(Curve::of_counts(window.history(), |rung| found.steps(rung)), true),
+            growth: name(curve, true),
             share: guilty_share * found.steps(top) as f64 / in_loops(top).max(1) as f64,
             takes_over_at: Some(takes_over_at).filter(|size| {
                 guilty_share < 0.5 && size.is_finite() && claim.complexity.is_some()

@@ -44,10 +44,18 @@ impl Symbols {
     }
 
     fn look_up(&self, offset: u64) -> Option<Vec<Place>> {
-        let mut frames = self.loader.as_ref()?.find_frames(offset).ok()?;
+        let loader = self.loader.as_ref()?;
+        let mut frames = loader.find_frames(offset).ok()?;
         let mut places = Vec::new();
         while let Some(frame) = frames.next().ok()? {
-            let name = frame.function.as_ref().and_then(|function| function.demangle().ok());
+            // Line tables leave out the name of a function into which nothing was inlined.
+            let symbol =
+                || Some(addr2line::demangle_auto(loader.find_symbol(offset)?.into(), None));
+            let name = frame
+                .function
+                .as_ref()
+                .and_then(|function| function.demangle().ok())
+                .or_else(symbol);
             let location = frame.location.as_ref();
             places.push(Place {
                 function: short_name(name.as_deref().unwrap_or_default()),
