@@ -10,6 +10,7 @@ use std::path::{self, Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
+use crate::process;
 
 /// Linux's own limit on the symbolic links in one path.
 const MAX_LINKS: usize = 40;
@@ -79,7 +80,7 @@ impl Target {
                 }
                 temporary_beside(file)?.close()?;
             }
-            Self::Stream => check_stream(path)?,
+            Self::Stream => process::check_writable(path)?,
             Self::Stdout => {}
         }
         Ok(target)
@@ -125,20 +126,6 @@ fn temporary_beside(file: &Path) -> io::Result<NamedTempFile> {
 
 fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
-}
-
-/// Asks instead of opening: opening a pipe waits for its reader, and closing it ends their input.
-#[cfg(unix)]
-fn check_stream(path: &Path) -> io::Result<()> {
-    let path = std::ffi::CString::new(path.as_os_str().as_encoded_bytes())?;
-    // SAFETY: `path` is a C string that outlives the call.
-    let allowed = unsafe { libc::access(path.as_ptr(), libc::W_OK) } == 0;
-    if allowed { Ok(()) } else { Err(io::Error::last_os_error()) }
-}
-
-#[cfg(not(unix))]
-fn check_stream(path: &Path) -> io::Result<()> {
-    OpenOptions::new().append(true).open(path).map(drop)
 }
 
 fn error(path: &Path, cause: &io::Error) -> Error {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Flavour;
 use super::runtime_files::{self, COUNTER, CRATE_NAME, RUNTIME};
 use crate::error::{Error, Result};
+use crate::measure::STACK_BYTES;
 use crate::{hash, process};
 
 /// Holds the [`Plan`], and so marks a process as the wrapper.
@@ -164,6 +165,9 @@ fn for_harness(
 
     flags.remove_pair("--cfg", "test");
     flags.add([format!("--cfg={UNIT_CFG}=\"{}\"", harness.unit), "-Cstrip=none".to_owned()]);
+    // Lets it find a standard library that is linked dynamically, as Cargo's own benches do.
+    flags.add(["-Crpath=yes"]);
+    flags.add(process::large_stack_flag(STACK_BYTES));
     match &harness.copy_of {
         Original::Binary(name) => _ = command.env("CARGO_BIN_NAME", name),
         Original::Library => {

@@ -16,7 +16,8 @@ use std::time::{Duration, Instant};
 use crate::error::{Error, Result};
 
 pub use platform::{
-    Orphans, cpu_name, ending_in_words, fix_addresses, give_large_stack, link, total_memory,
+    Orphans, check_writable, cpu_name, ending_in_words, fix_addresses, give_large_stack,
+    large_stack_flag, link, total_memory,
 };
 
 /// The variable that lists the folders in which shared libraries are looked for.
@@ -38,7 +39,7 @@ static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// From now on, Ctrl-C and SIGTERM are noted instead of ending the tool at once.
 pub fn catch_signals() -> Result<()> {
-    for &signal in platform::STOP_SIGNALS {
+    for signal in platform::stop_signals() {
         signal_hook::flag::register_usize(signal, SIGNAL.clone(), signal as usize)
             .map_err(|e| Error::new(format!("cannot catch signals: {e}")))?;
     }

@@ -1,5 +1,6 @@
 //! Process control on Windows, with what the standard library offers.
 
+use std::fs::File;
 use std::io;
 use std::os::windows::fs::{symlink_dir, symlink_file};
 use std::path::Path;
@@ -7,7 +8,9 @@ use std::process::{Child, Command, ExitStatus};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-pub const STOP_SIGNALS: &[i32] = &[SIGINT, SIGTERM];
+pub fn stop_signals() -> Vec<i32> {
+    vec![SIGINT, SIGTERM]
+}
 
 pub fn isolate(_: &mut Command) {}
 
@@ -20,6 +23,12 @@ pub fn kill_group(child: &mut Child) {
 }
 
 pub fn give_large_stack(_: &mut Command, _bytes: u64) {}
+
+/// The main thread's stack has the size that the executable's header asks for.
+pub fn large_stack_flag(bytes: u64) -> Option<String> {
+    let option = if cfg!(target_env = "msvc") { "/STACK:" } else { "-Wl,--stack," };
+    Some(format!("-Clink-arg={option}{bytes}"))
+}
 
 pub fn fix_addresses(_: &mut Command) {}
 
@@ -48,6 +57,10 @@ pub fn ending_in_words(status: ExitStatus) -> String {
 
 pub fn link(original: &Path, link: &Path) -> io::Result<()> {
     if original.is_dir() { symlink_dir(original, link) } else { symlink_file(original, link) }
+}
+
+pub fn check_writable(stream: &Path) -> io::Result<()> {
+    File::options().append(true).open(stream).map(drop)
 }
 
 pub fn cpu_name() -> Option<String> {

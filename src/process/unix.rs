@@ -6,7 +6,17 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::LazyLock;
 use std::{fs, io};
 
-pub const STOP_SIGNALS: &[i32] = &[libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+/// A hangup is one of them, unless `nohup` has asked for it to be ignored.
+pub fn stop_signals() -> Vec<i32> {
+    // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only reads.
+    let ignores_hangup = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    };
+    let hangup = (!ignores_hangup).then_some(libc::SIGHUP);
+    [libc::SIGINT, libc::SIGTERM].into_iter().chain(hangup).collect()
+}
 
 /// Gives the child its own session, and so its own process group and no terminal to wait on. On
 /// Linux it is also killed if we are.
@@ -42,6 +52,11 @@ pub fn give_large_stack(command: &mut Command, bytes: u64) {
             Ok(())
         })
     };
+}
+
+/// The stack's size is set when the process starts, so rustc needs no flag for it.
+pub fn large_stack_flag(_bytes: u64) -> Option<String> {
+    None
 }
 
 /// Turns address randomisation off, where that is allowed, for code that hashes or aligns pointers.
@@ -142,6 +157,14 @@ pub fn ending_in_words(status: ExitStatus) -> String {
 
 pub fn link(original: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(original, link)
+}
+
+/// Asks instead of opening: opening a pipe waits for its reader, and closing it ends their input.
+pub fn check_writable(stream: &Path) -> io::Result<()> {
+    let path = std::ffi::CString::new(stream.as_os_str().as_encoded_bytes())?;
+    // SAFETY: `path` is a C string that outlives the call.
+    let allowed = unsafe { libc::access(path.as_ptr(), libc::W_OK) } == 0;
+    if allowed { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
 pub fn cpu_name() -> Option<String> {
