@@ -16,6 +16,13 @@ impl<F, T> For<F, T> {
     }
 }
 
+impl<F, T> Clone for For<F, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<F, T> Copy for For<F, T> {}
+
 /// The argument, or the name of the type that the size does not fit.
 pub type Argument<A> = Result<A, &'static str>;
 
@@ -59,16 +66,6 @@ pub trait AsCopy<'a, T: Copy> {
 }
 impl<'a, F: FnOnce(T) -> R, T: Copy, R> AsCopy<'a, T> for &For<F, &'a T> {}
 
-/// The last resort for a shared input: hand it over, and let the call coerce it or fail with
-/// rustc's own message.
-pub trait AsCoerced<T> {
-    #[inline(always)]
-    fn shared(&self, input: T) -> T {
-        input
-    }
-}
-impl<F, T> AsCoerced<T> for For<F, T> {}
-
 pub trait AsMutable<'a, T: BorrowMut<U>, U: ?Sized> {
     #[inline(always)]
     fn owned(&self, input: &'a mut Option<T>) -> &'a mut U {
@@ -96,3 +93,21 @@ where
     U: ?Sized + 'a,
 {
 }
+
+/// The last resort, as it takes no reference at all: hand the argument over, and let the call
+/// coerce it or fail with rustc's own message. An `extern "C"` function gets here too.
+pub trait AsCoerced<T>: Sized {
+    #[inline(always)]
+    fn size<A: TryFrom<T>>(self, n: T) -> Argument<A> {
+        A::try_from(n).map_err(|_| type_name::<A>())
+    }
+    #[inline(always)]
+    fn shared(self, input: T) -> T {
+        input
+    }
+    #[inline(always)]
+    fn owned(self, input: &mut Option<T>) -> T {
+        input.take().expect("an input for each call")
+    }
+}
+impl<F, T> AsCoerced<T> for For<F, T> {}

@@ -33,10 +33,12 @@ macro_rules! ladder {
         $(setup $setup:tt;)? $(setup_each $each:tt;)? run $run:tt; check ($check:expr);
     ) => {
         impl $crate::Ladder for $marker {
+            // An item of the user's would shadow a plainer name, since their scopes lie inside.
             #[inline(never)]
-            fn climb(driver: &mut $crate::Driver) {
+            fn climb(cargo_ladder_driver: &mut $crate::Driver) {
                 use $crate::prelude::*;
                 $crate::scoped!($scopes {
+                    let driver = cargo_ladder_driver;
                     let mut indices = 0..;
                     $(let $size: usize = driver.size(::core::iter::Iterator::next(&mut indices).unwrap());)*
                     $crate::with_setup!(driver $input [$($setup)?] {
@@ -154,7 +156,7 @@ macro_rules! evaluate {
         $path()
     };
     ($driver:ident [path size $n:ident ($path:expr)]) => {{
-        use $crate::call::{AsFloat as _, AsInteger as _, AsItIs as _};
+        use $crate::call::{AsCoerced as _, AsFloat as _, AsInteger as _, AsItIs as _};
         let function = $path;
         match (&&&$crate::call::For::new(&function, &$n)).size($n) {
             ::core::result::Result::Ok(n) => function(n),
@@ -168,7 +170,7 @@ macro_rules! evaluate {
         function(argument)
     }};
     ($driver:ident [path owned $input:ident ($path:expr)] $slot:ident) => {{
-        use $crate::call::{AsBorrowed as _, AsItIs as _, AsMutable as _};
+        use $crate::call::{AsBorrowed as _, AsCoerced as _, AsItIs as _, AsMutable as _};
         let function = $path;
         let way = $crate::call::For::new(&function, $slot.as_ref().unwrap());
         function((&&&way).owned(&mut $slot))
