@@ -97,6 +97,11 @@ impl<'a> Declared<'a> {
         };
         let found: Vec<_> = self.ladders.iter().filter(is_meant).collect();
         if found.is_empty() {
+            if let Some(other) = self.others().find(|ladder| covers(typed, ladder)) {
+                return Err(Error::new(format!("`{typed}` is a ladder of another package")).help(
+                    format!("name it as `{}::{typed}`, or add `--workspace`", other.package),
+                ));
+            }
             let names = self
                 .ladders
                 .iter()
@@ -106,6 +111,15 @@ impl<'a> Declared<'a> {
                 .help("`cargo ladder list` shows the ladders"));
         }
         Ok(found)
+    }
+
+    /// The ladders of the members that Cargo's flags do not choose, as far as they can be read.
+    fn others(&self) -> impl Iterator<Item = Ladder> {
+        let members = self.workspace.members().iter();
+        let others = members.filter(|member| !self.packages[..self.chosen].contains(member));
+        others
+            .flat_map(|other| self.workspace.ladders(other, &SettingFlags::default(), None))
+            .flatten()
     }
 
     fn none_declared(&self) -> Error {
