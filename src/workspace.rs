@@ -38,6 +38,9 @@ pub struct CargoFlags {
     /// The profile to build with
     #[arg(long, value_name = "NAME", default_value = "bench")]
     pub profile: String,
+    /// The platform to build for, whose programs must run on this machine
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
     /// The target folder; builds go in its `ladder` subfolder
     #[arg(long, value_name = "DIR")]
     pub target_dir: Option<PathBuf>,
@@ -76,8 +79,11 @@ impl Workspace {
             other => Error::new(format!("cannot run `cargo metadata`: {other}")),
         })?;
         let current_dir = env::current_dir().map_err(|e| Error::file("read", Path::new("."), e))?;
-        let config = cargo_config2::Config::load_with_cwd(&current_dir)
+        let mut config = cargo_config2::Config::load_with_cwd(&current_dir)
             .map_err(|e| Error::new(format!("cannot read Cargo's configuration: {e}")))?;
+        if let Some(target) = &flags.target {
+            config.build.target = Some(vec![target.clone().into()]);
+        }
         Ok(Self { flags: flags.clone(), config, metadata, current_dir })
     }
 

@@ -1,6 +1,8 @@
 //! Builds the harnesses, in as many rounds as it takes to set aside what does not compile.
 
+use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use cargo_metadata::Package;
@@ -10,7 +12,7 @@ use super::cargo::{Cargo, Output};
 use super::generate::LadderFile;
 use super::lockfile::Lockfile;
 use super::sources::{self, Entry};
-use super::unit::{self, Unit};
+use super::unit::{self, Placement, Unit};
 use super::{Built, Counted, Flavour, Harness, Shadow, diagnostics, inventory, manifests};
 use crate::error::{Error, Result};
 use crate::manifest::{Ladder, MetricChoice};
@@ -47,6 +49,7 @@ struct Job<'a> {
 struct Builder<'a> {
     cargo: Cargo<'a>,
     shadow: &'a Shadow,
+    root: &'a Path,
 }
 
 /// For each of the `selected` ladders, its harness or the reason that it has none. `declared`
@@ -59,20 +62,25 @@ pub fn build(
     declared: &[Ladder],
     selected: &[Ladder],
 ) -> Result<Vec<Result<Built>>> {
-    let entry = |ladder: &Ladder| {
+    // Finding a module reads the user's source, and hundreds of ladders may name the same one.
+    let mut placements: HashMap<_, Placement> = HashMap::new();
+    let mut entry = |ladder: &Ladder| {
+        let workload = &ladder.workload;
+        let typed = [&workload.module, &workload.bin].map(|code| Some(code.as_ref()?.text.clone()));
         let package = workspace
             .member(&ladder.package)
             .ok_or_else(|| Error::new("the ladder's package is gone"))?;
-        Ok(Entry::new(&ladder.workload, unit::place(package, &ladder.workload)?))
+        let placement = match placements.entry((&package.id, typed)) {
+            Occupied(known) => known.into_mut(),
+            Vacant(new) => new.insert(unit::place(package, workload)?),
+        };
+        Ok(Entry::new(workload, placement.clone()))
     };
-    let own: Vec<Result<Entry>> = selected.iter().map(entry).collect();
-    let units: BTreeMap<_, _> =
-        own.iter().flatten().map(|e| (e.placement.unit.key(), e.placement.unit)).collect();
-    let entries: Vec<_> = declared
-        .iter()
-        .flat_map(entry)
-        .filter(|e| units.contains_key(&e.placement.unit.key()))
-        .collect();
+    let own: Vec<Result<Entry>> = selected.iter().map(&mut entry).collect();
+    // The shadow is the same whatever is selected, or build scripts that watch it would rerun.
+    let entries: Vec<_> = declared.iter().flat_map(entry).collect();
+    let units = own.iter().flatten().chain(&entries).map(|entry| entry.placement.unit);
+    let units: BTreeMap<_, _> = units.map(|unit| (unit.key(), unit)).collect();
     let mut jobs: BTreeMap<_, _> =
         units.iter().map(|(&key, &unit)| (key, Job::new(unit, &entries))).collect();
     let admitted: Vec<Result<&Entry>> = (selected.iter().zip(&own))
@@ -92,8 +100,11 @@ pub fn build(
     shadow.create(&files)?;
     sources::write_placeholders(shadow, &entries)?;
 
-    let builder =
-        Builder { cargo: Cargo::new(workspace, shadow, progress, packages, &units)?, shadow };
+    let builder = Builder {
+        cargo: Cargo::new(workspace, shadow, progress, packages, &units)?,
+        shadow,
+        root: workspace.root(),
+    };
     loop {
         let mut open: Vec<_> =
             jobs.values_mut().filter(|job| job.harness.is_none() && !job.held.is_empty()).collect();
@@ -107,7 +118,11 @@ pub fn build(
         }
         let output = builder.cargo.build(&benches)?;
         lockfile.keep(shadow)?;
-        open.iter_mut().try_for_each(|job| builder.review(job, &output))?;
+        // Cargo builds nothing at all if it refuses one target, so the others get another round.
+        match open.iter_mut().find_map(|job| Some((job.refusal(&output)?, job))) {
+            Some((error, job)) => job.give_up(&error),
+            None => open.iter_mut().try_for_each(|job| builder.review(job, &output))?,
+        }
     }
     Ok(admitted
         .into_iter()
@@ -162,6 +177,14 @@ impl<'a> Job<'a> {
         sources::write_selection(shadow, self.unit, &self.declared, &held, self.force)
     }
 
+    /// Cargo's complaint that the target needs features which are off, under the target's name.
+    fn refusal(&self, output: &Output) -> Option<Error> {
+        let mut quoted = self.flavours().map(|f| format!("target `{}`", self.unit.bench_name(f)));
+        let bench = quoted.find(|bench| output.complaint.contains(bench))?;
+        let target = format!("target `{}`", self.unit.inside?.name);
+        Some(Error::from_cargo(&output.complaint.replace(&bench, &target)))
+    }
+
     fn set_aside(&mut self, id: u64, fault: Fault) {
         self.faults.extend(self.held.remove(&id).map(|(_, file)| (id, (fault, file))));
         self.force = true;
@@ -208,24 +231,27 @@ impl Builder<'_> {
         if self.set_aside_named(job, &errors) {
             return Ok(());
         }
+        let ids: Vec<_> = job.held.keys().copied().collect();
         let was_attempted = output.complaint.contains(&format!("\"{bench}\""));
-        if was_attempted && flavour == Flavour::Counted {
-            let cause = errors
-                .first()
-                .map(|error| error.message.as_str())
-                .or(output.complaint.lines().next());
-            job.fall_back(format!("the counted build failed ({})", cause.unwrap_or_default()));
-            // The timed harness of this round will do, if there is one.
-            if output.executables.contains_key(&job.unit.bench_name(Flavour::Timed)) {
-                return self.finish(job, output);
-            }
-        } else if errors.is_empty() || self.attempt(job, &[])?.is_some() {
-            job.give_up(&self.as_cargo_prints(output, &errors));
+        let error = if was_attempted && flavour == Flavour::Counted {
+            // Counting is at fault only if the same ladders build without it.
+            let timed_error = if job.timed { None } else { self.attempt(job, &ids)? };
+            let Some(error) = timed_error else {
+                let cause = errors.first().map(|error| error.message.as_str());
+                let cause = cause.or(output.complaint.lines().next()).unwrap_or_default();
+                let has_timed = job.timed;
+                job.fall_back(format!("the counted build failed ({cause})"));
+                return if has_timed { self.finish(job, output) } else { Ok(()) };
+            };
+            error
         } else {
-            let ids: Vec<_> = job.held.keys().copied().collect();
-            self.bisect(job, &ids, self.as_cargo_prints(output, &errors))?;
+            self.as_cargo_prints(output, &errors)
+        };
+        if errors.is_empty() || self.attempt(job, &[])?.is_some() {
+            job.give_up(&error);
+            return Ok(());
         }
-        Ok(())
+        self.bisect(job, &ids, error)
     }
 
     /// Sets aside the entries whose expressions or `source` file the errors lie in.
@@ -286,7 +312,7 @@ impl Builder<'_> {
         let mut seen = HashSet::new();
         let texts = errors
             .filter_map(|error| error.rendered.as_deref())
-            .map(|text| self.shadow.real_paths(text));
+            .map(|text| diagnostics::from_root(&self.shadow.real_paths(text), self.root));
         texts.filter(|text| seen.insert(text.clone())).collect()
     }
 

@@ -106,6 +106,7 @@ impl<'a> Cargo<'a> {
             .args(["--keep-going", "--color=never"])
             .args(switches.iter().filter(|(_, on)| *on).map(|(switch, _)| switch))
             .args(flags.jobs.map(|jobs| format!("--jobs={jobs}")))
+            .args(flags.target.iter().map(|target| format!("--target={target}")))
             .args(repeated("--features", &flags.features))
             .args(repeated("--config", &self.patches))
             .args(repeated("--bench", benches));
@@ -113,8 +114,16 @@ impl<'a> Cargo<'a> {
         Ok(self
             .packages
             .iter()
-            .fold(build, |build, package| build.package(package.name.as_str()))
+            .fold(build, |build, package| build.package(self.spec(package)))
             .into_command())
+    }
+
+    /// Names a package by its folder, since a dependency may have the same name and version.
+    fn spec(&self, package: &Package) -> String {
+        let folder = self.shadow.path(workspace::folder(package)).display().to_string();
+        // Cargo's URL parser escapes every other character itself.
+        let folder = folder.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+        format!("path+file://{folder}#{}", package.name)
     }
 
     pub fn build(&self, benches: &[String]) -> Result<Output> {
@@ -169,8 +178,10 @@ impl<'a> Cargo<'a> {
         package: &Package,
         bench: &str,
     ) -> Vec<(OsString, OsString)> {
+        fn optional(value: &Option<impl ToString>) -> String {
+            value.as_ref().map(ToString::to_string).unwrap_or_default()
+        }
         let version = &package.version;
-        let optional = |text: &Option<String>| text.clone().unwrap_or_default();
         let mut variables: Vec<(OsString, OsString)> = [
             ("CARGO_MANIFEST_DIR", workspace::folder(package).display().to_string()),
             ("CARGO_MANIFEST_PATH", package.manifest_path.to_string()),
@@ -185,6 +196,8 @@ impl<'a> Cargo<'a> {
             ("CARGO_PKG_HOMEPAGE", optional(&package.homepage)),
             ("CARGO_PKG_REPOSITORY", optional(&package.repository)),
             ("CARGO_PKG_LICENSE", optional(&package.license)),
+            ("CARGO_PKG_LICENSE_FILE", optional(&package.license_file)),
+            ("CARGO_PKG_README", optional(&package.readme)),
         ]
         .map(|(name, value)| (name.into(), value.into()))
         .into();

@@ -39,6 +39,14 @@ pub fn lies_in(error: &Diagnostic, file: &Path) -> bool {
         .any(|span| is_in(span, file))
 }
 
+/// Makes the places in a rendered error relative to the workspace's `root`, as Cargo's are.
+pub fn from_root(rendered: &str, root: &Path) -> String {
+    let root = root.join("");
+    ["--> ", "::: "].iter().fold(rendered.to_owned(), |text, arrow| {
+        text.replace(&format!("{arrow}{}", root.display()), arrow)
+    })
+}
+
 pub fn against_manifest(
     error: &Diagnostic,
     path: &Path,

@@ -3,22 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use cargo_metadata::Package;
 use toml::{Table, Value};
 
 use super::Flavour;
 use super::shadow::{self, Edited, Shadow};
 use super::unit::Unit;
 use crate::error::{Error, Result};
+use crate::manifest::LADDERS_KEY;
 use crate::workspace::Workspace;
 
-/// Each kind of target that is left out, with the key that would discover it again. Cargo builds
-/// a package's binaries before its benches, which would be wasted work.
-const OTHER_TARGETS: [(&str, &str); 4] = [
-    ("bin", "autobins"),
-    ("example", "autoexamples"),
-    ("test", "autotests"),
-    ("bench", "autobenches"),
-];
+/// A feature that no package has. Cargo builds a package's binaries before its benches, which
+/// would be wasted work, unless they need a feature that is off. They cannot just be removed,
+/// since Cargo refuses a build script that names a target which is not there.
+const NEVER: &str = "not-built-by-cargo-ladder";
 
 /// The manifests that differ in the shadow, by their real paths.
 pub fn edited(
@@ -33,8 +31,8 @@ pub fn edited(
         let mut manifest = parse(&path)?;
         let own: Vec<_> = units.iter().filter(|unit| unit.package.manifest_path == path).collect();
         let repointed = repoint(&mut manifest, shadow);
-        if !own.is_empty() {
-            replace_targets(&mut manifest, &own, shadow);
+        if let Some(unit) = own.first() {
+            replace_targets(&mut manifest, unit.package, &own, shadow);
         }
         // The root is always copied, which makes its folder a real one for the lockfile.
         if repointed || !own.is_empty() || path == root {
@@ -66,13 +64,14 @@ fn repoint(table: &mut Table, shadow: &Shadow) -> bool {
     changed
 }
 
-fn replace_targets(manifest: &mut Table, units: &[&Unit], shadow: &Shadow) {
-    if let Some(Value::Table(package)) = manifest.get_mut("package") {
-        package.remove("default-run");
-        package.remove("metadata");
-        package.extend(OTHER_TARGETS.map(|(_, discover)| (discover.to_owned(), false.into())));
+fn replace_targets(manifest: &mut Table, package: &Package, units: &[&Unit], shadow: &Shadow) {
+    if let Some(Value::Table(table)) = manifest.get_mut("package") {
+        table.extend(["autobins", "autobenches"].map(|key| (key.to_owned(), false.into())));
+        // Cargo need not parse the declarations. Other metadata stays: build scripts read it.
+        if let Some(Value::Table(metadata)) = table.get_mut("metadata") {
+            metadata.remove(LADDERS_KEY);
+        }
     }
-    manifest.retain(|key, _| OTHER_TARGETS.iter().all(|(kind, _)| *kind != key));
     if let Some(Value::Table(library)) = manifest.get_mut("lib") {
         let is_macro =
             |types: &Value| types.as_array().is_some_and(|t| t.contains(&"proc-macro".into()));
@@ -80,18 +79,22 @@ fn replace_targets(manifest: &mut Table, units: &[&Unit], shadow: &Shadow) {
         library
             .retain(|key, types| !["crate-type", "crate_type"].contains(&key) || is_macro(types));
     }
-    let bench = |unit: &Unit, flavour| {
-        let path = shadow.path(&unit.root_copy(flavour)).to_string_lossy().into_owned();
+    let target = |name: &str, path: &Path, features: Vec<String>| {
         let fields = [
-            ("name", unit.bench_name(flavour).into()),
-            ("path", path.into()),
+            ("name", name.into()),
+            ("path", shadow.path(path).to_string_lossy().as_ref().into()),
             ("harness", false.into()),
-            ("required-features", unit.required_features().into()),
+            ("required-features", features.into()),
         ];
         Value::Table(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
     };
-    let benches =
-        units.iter().flat_map(|unit| [Flavour::Timed, Flavour::Counted].map(|f| bench(unit, f)));
+    let binaries = package.targets.iter().filter(|target| target.is_bin());
+    let binaries = binaries.map(|bin| target(&bin.name, bin.src_path.as_ref(), vec![NEVER.into()]));
+    let benches = units.iter().flat_map(|unit| {
+        [Flavour::Timed, Flavour::Counted]
+            .map(|f| target(&unit.bench_name(f), &unit.root_copy(f), unit.required_features()))
+    });
+    manifest.insert("bin".to_owned(), Value::Array(binaries.collect()));
     manifest.insert("bench".to_owned(), Value::Array(benches.collect()));
 }
 

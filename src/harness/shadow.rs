@@ -110,7 +110,10 @@ impl Shadow {
 
     /// `text` with every path of the shadow replaced by the real one.
     pub fn real_paths(&self, text: &str) -> String {
-        let text = text.replace(&*self.mirror.to_string_lossy(), "");
+        // On Windows, the shadow has a folder for the drive's letter.
+        let root = self.target.ancestors().last().unwrap_or(&self.target);
+        let text =
+            text.replace(&*self.path(root).join("").to_string_lossy(), &root.to_string_lossy());
         let mut rest = text.as_str();
         let mut real = String::new();
         while let Some(at) = rest.find(COPY_PREFIX) {

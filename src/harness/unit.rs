@@ -19,6 +19,7 @@ pub struct Unit<'a> {
 }
 
 /// Where in a unit a ladder's expressions stand.
+#[derive(Clone)]
 pub struct Placement<'a> {
     pub unit: Unit<'a>,
     /// The module's path, with `::` between segments; empty for the root.

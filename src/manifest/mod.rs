@@ -27,7 +27,7 @@ use crate::model::Model;
 use crate::report::Kind;
 use crate::text;
 
-const LADDERS_KEY: &str = "ladder";
+pub const LADDERS_KEY: &str = "ladder";
 const DEFAULTS_KEY: &str = "ladder-defaults";
 
 /// Shown to someone who has no declaration yet.

@@ -94,7 +94,9 @@ pub fn run(
         Some(reply) => {
             Ok(Answer { reply, words: harness::read_words(&folder.join(protocol::WORDS_FILE)) })
         }
-        None => Err(death(status, &stderr.text(), &read_phase(), request, folder)?),
+        None => {
+            Err(death(status, &shadow.real_paths(&stderr.text()), &read_phase(), request, folder)?)
+        }
     })
 }
 
