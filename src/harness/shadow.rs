@@ -21,6 +21,9 @@ use crate::{paths, process};
 const COPY_PREFIX: &str = ".ladder-";
 const COPY_MARK_LENGTH: usize = COPY_PREFIX.len() + 9;
 
+/// Keeps a folder out of backups. Cargo writes it only in a target directory of its own making.
+const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
+
 /// Older than any build, so that Cargo does not see a change in a file that was only remade.
 pub const LONG_AGO: FileTime = FileTime::from_unix_time(1 << 20, 0);
 
@@ -52,6 +55,9 @@ pub struct Shadow {
 impl Shadow {
     pub fn open(target: &Path, progress: &Progress) -> Result<Self> {
         let target = paths::tidy(target);
+        if !target.exists() {
+            write(&target.join("CACHEDIR.TAG"), CACHE_TAG, LONG_AGO)?;
+        }
         let kept = target.join("ladder");
         write(&kept.join(".gitignore"), "*\n", LONG_AGO)?;
         let path = kept.join("lock");
