@@ -123,7 +123,7 @@ impl<'a> Cargo<'a> {
         let folder = self.shadow.path(workspace::folder(package)).display().to_string();
         // Cargo's URL parser escapes every other character itself.
         let folder = folder.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
-        format!("path+file://{folder}#{}", package.name)
+        format!("file://{folder}#{}", package.name)
     }
 
     pub fn build(&self, benches: &[String]) -> Result<Output> {

@@ -1,9 +1,10 @@
-//! Finds places in the user's source: the end of a module, and the name `main`.
+//! Finds places in the user's source: the end of a module, and names and attributes at the root.
 //!
 //! It works on tokens, not a syntax tree, so that it sees through `cfg_if!` and the like and
 //! does not depend on the edition.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -141,6 +142,20 @@ pub fn top_level_names(text: &str, keywords: &[&str], name: &str) -> Vec<usize> 
         _ => None,
     };
     tokens.windows(2).filter_map(offset).collect()
+}
+
+/// Where the attributes whose names start with `prefix` are, at the top level of `text`.
+pub fn top_level_attributes(text: &str, prefix: &str) -> Vec<Range<usize>> {
+    let tokens: Vec<_> = tokens(text).into_iter().collect();
+    let place = |pair: &[TokenTree]| match pair {
+        [TokenTree::Punct(hash), TokenTree::Group(body)]
+            if hash.as_char() == '#' && body.stream().to_string().starts_with(prefix) =>
+        {
+            Some(hash.span().byte_range().start..body.span().byte_range().end)
+        }
+        _ => None,
+    };
+    tokens.windows(2).filter_map(place).collect()
 }
 
 /// Text that is not Rust has no tokens; the compiler will say why.

@@ -23,6 +23,8 @@ use crate::manifest::Workload;
 /// As long as `main`, so that columns stay put.
 const RENAMED_MAIN: &str = "m41n";
 
+const NO_MAIN: &str = "#![no_main]";
+
 /// One workload in a unit.
 pub struct Entry<'a> {
     /// The same for the same code, so that a built harness can say whether it holds this one.
@@ -132,10 +134,25 @@ pub fn copies(
     Ok(files)
 }
 
+/// Whether a binary's `main` cannot be renamed, because it is imported or a macro makes it, or is
+/// not the entry point. The harness then starts without Rust's own start-up code.
+fn needs_c_main(unit: &Unit, root: &str) -> bool {
+    unit.inside.is_some_and(|target| target.is_bin())
+        && (root.lines().any(|line| line.starts_with(NO_MAIN))
+            || modules::top_level_names(root, &["fn"], "main").is_empty())
+}
+
 /// Makes room for the harness's `main`, and lets the crate's name stand for the crate itself.
 fn as_harness(unit: &Unit, mut text: String) -> String {
+    let needs_c_main = needs_c_main(unit, &text);
     for at in modules::top_level_names(&text, &["fn"], "main") {
         text.replace_range(at..at + RENAMED_MAIN.len(), RENAMED_MAIN);
+    }
+    if needs_c_main {
+        text = format!("{NO_MAIN} {}", text.trim_start_matches('\u{feff}'));
+    }
+    if unit.inside.is_some_and(|target| target.is_proc_macro()) {
+        text = without_macro_exports(text);
     }
     let name = unit.crate_name();
     let is_beside_library =
@@ -148,6 +165,19 @@ fn as_harness(unit: &Unit, mut text: String) -> String {
         || !modules::top_level_names(&text, &["mod", "as", "crate"], &name).is_empty();
     if !is_beside_library && !is_taken {
         text += &format!("\nextern crate self as {name};");
+    }
+    text
+}
+
+/// Turns a procedural macro crate's macros into plain functions, which an executable may hold.
+fn without_macro_exports(mut text: String) -> String {
+    for bytes in modules::top_level_attributes(&text, "proc_macro") {
+        let blank = |byte| if byte == b'\n' { '\n' } else { ' ' };
+        let blanks: String = text[bytes.clone()].bytes().map(blank).collect();
+        text.replace_range(bytes, &blanks);
+    }
+    if modules::top_level_names(&text, &["crate"], "proc_macro").is_empty() {
+        text += "\nextern crate proc_macro;";
     }
     text
 }
@@ -187,7 +217,10 @@ pub fn write_selection(
     }
     let ids: Vec<_> = held.iter().map(|(entry, _)| entry.id.to_string()).collect();
     let root = slot(unit, "", Path::new(""));
-    *slots.entry(root).or_default() += &format!("{CRATE_NAME}::main!({});\n", ids.join(" "));
+    let is_c = shadow::read(&unit.root()).is_ok_and(|text| needs_c_main(&unit, &text));
+    let entry = if is_c { "c" } else { "rust" };
+    *slots.entry(root).or_default() +=
+        &format!("{CRATE_NAME}::main!({entry} {});\n", ids.join(" "));
     for (key, text) in slots {
         let modified = if force && key == root { FileTime::now() } else { LONG_AGO };
         shadow::write(&generated(shadow, key), &text, modified)?;

@@ -28,15 +28,15 @@ pub type Argument<A> = Result<A, &'static str>;
 
 pub trait AsItIs<T> {
     #[inline(always)]
-    fn size(&self, n: T) -> Argument<T> {
+    fn ladder_size(&self, n: T) -> Argument<T> {
         Ok(n)
     }
     #[inline(always)]
-    fn shared(&self, input: T) -> T {
+    fn ladder_shared(&self, input: T) -> T {
         input
     }
     #[inline(always)]
-    fn owned(&self, input: &mut Option<T>) -> T {
+    fn ladder_owned(&self, input: &mut Option<T>) -> T {
         input.take().expect("an input for each call")
     }
 }
@@ -44,7 +44,7 @@ impl<F: FnOnce(T) -> R, T, R> AsItIs<T> for &&For<F, T> {}
 
 pub trait AsInteger<A: TryFrom<usize>> {
     #[inline(always)]
-    fn size(&self, n: usize) -> Argument<A> {
+    fn ladder_size(&self, n: usize) -> Argument<A> {
         A::try_from(n).map_err(|_| type_name::<A>())
     }
 }
@@ -52,7 +52,7 @@ impl<F: FnOnce(A) -> R, A: TryFrom<usize>, R> AsInteger<A> for &For<F, usize> {}
 
 pub trait AsFloat {
     #[inline(always)]
-    fn size(&self, n: usize) -> Argument<f64> {
+    fn ladder_size(&self, n: usize) -> Argument<f64> {
         Ok(n as f64)
     }
 }
@@ -60,7 +60,7 @@ impl<F: FnOnce(f64) -> R, R> AsFloat for For<F, usize> {}
 
 pub trait AsCopy<'a, T: Copy> {
     #[inline(always)]
-    fn shared(&self, input: &'a T) -> T {
+    fn ladder_shared(&self, input: &'a T) -> T {
         *input
     }
 }
@@ -68,7 +68,7 @@ impl<'a, F: FnOnce(T) -> R, T: Copy, R> AsCopy<'a, T> for &For<F, &'a T> {}
 
 pub trait AsMutable<'a, T: BorrowMut<U>, U: ?Sized> {
     #[inline(always)]
-    fn owned(&self, input: &'a mut Option<T>) -> &'a mut U {
+    fn ladder_owned(&self, input: &'a mut Option<T>) -> &'a mut U {
         input.as_mut().expect("an input for each call").borrow_mut()
     }
 }
@@ -82,7 +82,7 @@ where
 
 pub trait AsBorrowed<'a, T: Borrow<U>, U: ?Sized> {
     #[inline(always)]
-    fn owned(&self, input: &'a mut Option<T>) -> &'a U {
+    fn ladder_owned(&self, input: &'a mut Option<T>) -> &'a U {
         Option::as_ref(input).expect("an input for each call").borrow()
     }
 }
@@ -98,15 +98,15 @@ where
 /// coerce it or fail with rustc's own message. An `extern "C"` function gets here too.
 pub trait AsCoerced<T>: Sized {
     #[inline(always)]
-    fn size<A: TryFrom<T>>(self, n: T) -> Argument<A> {
+    fn ladder_size<A: TryFrom<T>>(self, n: T) -> Argument<A> {
         A::try_from(n).map_err(|_| type_name::<A>())
     }
     #[inline(always)]
-    fn shared(self, input: T) -> T {
+    fn ladder_shared(self, input: T) -> T {
         input
     }
     #[inline(always)]
-    fn owned(self, input: &mut Option<T>) -> T {
+    fn ladder_owned(self, input: &mut Option<T>) -> T {
         input.take().expect("an input for each call")
     }
 }

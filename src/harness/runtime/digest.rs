@@ -21,16 +21,16 @@ pub enum Digest {
 }
 
 /// A result to be digested by the first of the traits below that its type allows, as
-/// `(&&&&&&Of(&result)).digest()`. See `call.rs` for how the choice is made.
+/// `(&&&&&&Of(&result)).ladder_digest()`. See `call.rs` for how the choice is made.
 pub struct Of<'a, T>(pub &'a T);
 
 macro_rules! opaque {
     ($($name:ident [$($generics:tt)*] $receiver:ty, $($nature:ident,)? $reason:literal;)*) => {$(
         pub trait $name {
-            fn digest(&self) -> Digest {
+            fn ladder_digest(&self) -> Digest {
                 Digest::Opaque($reason)
             }
-            $(fn nature(&self) -> Nature {
+            $(fn ladder_nature(&self) -> Nature {
                 Nature::$nature
             })?
         }
@@ -48,19 +48,19 @@ opaque! {
 }
 
 pub trait ByDebug {
-    fn digest(&self) -> Digest;
+    fn ladder_digest(&self) -> Digest;
 }
 impl<T: Debug> ByDebug for &&Of<'_, T> {
-    fn digest(&self) -> Digest {
+    fn ladder_digest(&self) -> Digest {
         of_debug(self.0)
     }
 }
 
 pub trait ByHash {
-    fn digest(&self) -> Digest;
+    fn ladder_digest(&self) -> Digest;
 }
 impl<T: Hash> ByHash for &Of<'_, T> {
-    fn digest(&self) -> Digest {
+    fn ladder_digest(&self) -> Digest {
         let mut hasher = DefaultHasher::new();
         self.0.hash(&mut hasher);
         let (hash, name) = (hasher.finish(), std::any::type_name::<T>());
@@ -78,16 +78,16 @@ pub enum Nature {
 }
 
 pub trait Fallible {
-    fn nature(&self) -> Nature;
+    fn ladder_nature(&self) -> Nature;
 }
 impl<T, E> Fallible for &Of<'_, Result<T, E>> {
-    fn nature(&self) -> Nature {
+    fn ladder_nature(&self) -> Nature {
         if self.0.is_err() { Nature::Err } else { Nature::Plain }
     }
 }
 
 pub trait Plain {
-    fn nature(&self) -> Nature {
+    fn ladder_nature(&self) -> Nature {
         Nature::Plain
     }
 }
@@ -187,7 +187,7 @@ mod tests {
 
     macro_rules! hash {
         ($value:expr) => {
-            match (&&&&&&Of(&$value)).digest() {
+            match (&&&&&&Of(&$value)).ladder_digest() {
                 Digest::Value { hash, .. } => Some(hash),
                 Digest::Opaque(_) => None,
             }
@@ -219,10 +219,10 @@ mod tests {
 
     #[test]
     fn errors_and_lazy_results_are_recognised() {
-        assert_eq!((&&&&&&Of(&"x".parse::<u8>())).nature(), Nature::Err);
-        assert_eq!((&&&&&&Of(&"1".parse::<u8>())).nature(), Nature::Plain);
-        assert_eq!((&&&&&&Of(&"x".chars())).nature(), Nature::Lazy);
-        assert_eq!((&&&&&&Of(&1)).nature(), Nature::Plain);
+        assert_eq!((&&&&&&Of(&"x".parse::<u8>())).ladder_nature(), Nature::Err);
+        assert_eq!((&&&&&&Of(&"1".parse::<u8>())).ladder_nature(), Nature::Plain);
+        assert_eq!((&&&&&&Of(&"x".chars())).ladder_nature(), Nature::Lazy);
+        assert_eq!((&&&&&&Of(&1)).ladder_nature(), Nature::Plain);
     }
 
     #[test]

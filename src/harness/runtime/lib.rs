@@ -1,7 +1,8 @@
 //! The crate that is compiled into every harness. It runs one rung of one ladder and replies.
 //!
 //! The user's own toolchain compiles it, as edition 2021, so it has no dependencies and avoids
-//! recent language features.
+//! recent language features. The methods that its macros look up are named `ladder_…`, since the
+//! user's traits are in scope there too.
 
 pub mod call;
 pub mod digest;

@@ -3,13 +3,19 @@
 //! Expressions are expanded in place and bound through `match`. A closure could not return a
 //! borrow of `input`, and a `let` would drop the temporaries that a result may borrow.
 
-/// The harness's `main`, over the given ladder ids.
+/// The harness's `main`, over the given ladder ids. Under `#![no_main]` it is the C library's.
 #[macro_export]
 macro_rules! main {
-    ($($id:literal)*) => {
+    (rust $($id:literal)*) => {
+        $crate::main!([fn main()] $($id)*);
+    };
+    (c $($id:literal)*) => {
+        $crate::main!([#[export_name = "main"] extern "C" fn cargo_ladder_main()] $($id)*);
+    };
+    ([$($signature:tt)*] $($id:literal)*) => {
         pub struct CargoLadder<const ID: u64>;
 
-        fn main() {
+        $($signature)* {
             #[cfg(not(cargo_ladder_counted))]
             let counter = ::core::option::Option::None;
             #[cfg(cargo_ladder_counted)]
@@ -40,7 +46,7 @@ macro_rules! ladder {
                 $crate::scoped!($scopes {
                     let driver = cargo_ladder_driver;
                     let mut indices = 0..;
-                    $(let $size: usize = driver.size(::core::iter::Iterator::next(&mut indices).unwrap());)*
+                    $(let $size: usize = $crate::Driver::size(driver, ::core::iter::Iterator::next(&mut indices).unwrap());)*
                     $crate::with_setup!(driver $input [$($setup)?] {
                         while driver.next_round() {
                             $crate::round!(driver [$($size)*] $input $result [$($each)?] $run $check);
@@ -120,7 +126,7 @@ macro_rules! stop {
                 Unknown as _, Unpolled as _,
             };
             let of = $crate::digest::Of(&$value);
-            $driver.inspect(check, (&&&&&&of).nature(), &|| (&&&&&&of).digest());
+            $driver.inspect(check, (&&&&&&of).ladder_nature(), &|| (&&&&&&of).ladder_digest());
         }
     };
 }
@@ -158,7 +164,7 @@ macro_rules! evaluate {
     ($driver:ident [path size $n:ident ($path:expr)]) => {{
         use $crate::call::{AsCoerced as _, AsFloat as _, AsInteger as _, AsItIs as _};
         let function = $path;
-        match (&&&$crate::call::For::new(&function, &$n)).size($n) {
+        match (&&&$crate::call::For::new(&function, &$n)).ladder_size($n) {
             ::core::result::Result::Ok(n) => function(n),
             ::core::result::Result::Err(type_name) => return $driver.out_of_range(type_name),
         }
@@ -166,13 +172,13 @@ macro_rules! evaluate {
     ($driver:ident [path shared $input:ident ($path:expr)]) => {{
         use $crate::call::{AsCoerced as _, AsCopy as _, AsItIs as _};
         let function = $path;
-        let argument = (&&&$crate::call::For::new(&function, &$input)).shared($input);
+        let argument = (&&&$crate::call::For::new(&function, &$input)).ladder_shared($input);
         function(argument)
     }};
     ($driver:ident [path owned $input:ident ($path:expr)] $slot:ident) => {{
         use $crate::call::{AsBorrowed as _, AsCoerced as _, AsItIs as _, AsMutable as _};
         let function = $path;
         let way = $crate::call::For::new(&function, $slot.as_ref().unwrap());
-        function((&&&way).owned(&mut $slot))
+        function((&&&way).ladder_owned(&mut $slot))
     }};
 }
