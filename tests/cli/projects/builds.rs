@@ -1,0 +1,174 @@
+//! What is rebuilt and when, lockfiles, and the user's own builds.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use super::{assert_timed_and_counted, cargo, commit, make_executable, manifest, succeed};
+use crate::support::{Project, ladder};
+
+const TIMED: [&str; 2] = ["verify", "--metric=time"];
+
+/// A package with the ladders `first` and `second`, and `rest` at the end of its manifest.
+fn small(name: &str, rest: &str) -> Project {
+    let project = Project::empty(name);
+    let declare = |name, run| {
+        format!(
+            "[[package.metadata.ladder]]\nname = '{name}'\nrun = '{run}'\ncheck = '*result > 0'\n"
+        )
+    };
+    let ladders = declare("first", "work(n)") + &declare("second", "work(n + 1)");
+    let defaults = "[package.metadata.ladder-defaults]\nmax-seconds-per-call = 20";
+    project.write(
+        "Cargo.toml",
+        manifest("small", &format!("{ladders}{defaults}\n[workspace]\n{rest}")),
+    );
+    project.write("src/lib.rs", "pub fn work(n: usize) -> usize { n }\n");
+    project
+}
+
+fn built(project: &Project, pattern: &str) -> Vec<PathBuf> {
+    let build = project.root.join("target/ladder/build/release");
+    let pattern = format!("{}/{pattern}", glob::Pattern::escape(build.to_str().unwrap()));
+    glob::glob(&pattern).unwrap().map(Result::unwrap).collect()
+}
+
+/// How often the build script of `fixtures/native` has run.
+fn script_runs(project: &Project) -> usize {
+    fs::read(&built(project, "build/*/out/runs")[0]).unwrap().len()
+}
+
+/// When the timed harness was built, and how many ladders rustc read for it.
+fn harness(project: &Project) -> (SystemTime, usize) {
+    let [listing] = &built(project, "deps/*_timed-*.d")[..] else { panic!("not one harness") };
+    let text = fs::read_to_string(listing).unwrap();
+    let generated =
+        text.lines().filter(|line| line.ends_with(".rs:") && line.contains("generated"));
+    (listing.metadata().unwrap().modified().unwrap(), generated.count() - 1)
+}
+
+#[test]
+fn a_harness_is_reused_while_it_is_up_to_date_and_holds_the_selection() {
+    let project = small("reuse", "");
+    let verify = |names: &[&str], code| {
+        project.run(&[&TIMED, names].concat()).exits(code);
+        harness(&project)
+    };
+    assert_eq!(verify(&["first"], 0).1, 1);
+    let both = verify(&[], 0);
+    assert_eq!(both.1, 2);
+    assert_eq!(verify(&["second"], 0), both);
+    project.replace("Cargo.toml", "name = 'first'", "name = 'first'\ncomplexity = 'n'");
+    assert_eq!(verify(&[], 0), both);
+
+    project.replace("Cargo.toml", "work(n + 1)", "work(n - 1)");
+    assert_eq!(verify(&["second"], 1).1, 1);
+    assert_eq!(verify(&["first"], 0).1, 1);
+    project.replace("src/lib.rs", "{ n }", "{ n - 1 }");
+    verify(&["first"], 1);
+}
+
+#[test]
+fn c_code_is_linked_and_its_build_script_reruns_only_after_an_edit() {
+    let project = Project::copy("native", "native");
+    project.write(".gitignore", "/target\n");
+    commit(&project, ".");
+    assert_timed_and_counted(&project.report(&["verify"], 0));
+    for names in [&[][..], &["triangle"], &["private"]] {
+        project.run(&[&TIMED, names].concat()).exits(0);
+        assert_eq!(script_runs(&project), 1, "{names:?}");
+    }
+    project.replace("c/triangle.c", "/ 2", "/ 3");
+    let report = project.report(&TIMED, 1);
+    assert!(report.ladders.iter().all(|ladder| ladder.verdict.is_some()), "{report:#?}");
+    assert_eq!(script_runs(&project), 2);
+}
+
+#[test]
+fn a_build_script_that_watches_a_folder_reruns_only_after_an_edit_in_it() {
+    let project = Project::copy("native", "watched-folder");
+    let watch = r#"fn main() { println!("cargo::rerun-if-changed=src");"#;
+    project.replace("build.rs", "fn main() {", watch);
+    for names in [&["triangle"][..], &["private"], &[]] {
+        project.run(&[&TIMED, names].concat()).exits(0);
+    }
+    assert_eq!(script_runs(&project), 1);
+    project.write("src/notes.txt", "new");
+    project.run(&TIMED).exits(0);
+    assert_eq!(script_runs(&project), 2);
+}
+
+#[test]
+fn a_missing_or_stale_lockfile_is_left_alone_unless_locked() {
+    let project = small("lockfile", "");
+    let locked = [&TIMED[..], &["--locked"]].concat();
+    let lockfile = project.root.join("Cargo.lock").display().to_string();
+    project.run(&TIMED).exits(0);
+    assert!(project.root.join("target/CACHEDIR.TAG").exists());
+    project.run(&locked).exits(2).says(&format!("lock file {lockfile} because --locked"));
+    succeed(&project, &mut cargo(&["generate-lockfile", "--offline"]));
+    project.run(&locked).exits(0);
+    project.replace("Cargo.toml", "1.0.0", "1.0.1");
+    project.run(&TIMED).exits(0);
+    project.run(&locked).exits(2).says("--locked");
+}
+
+#[test]
+fn time_decides_where_the_counted_build_cannot_be_made() {
+    let project = small("uncounted", "");
+    project.write("linker", "#!/bin/sh\ncase \"$*\" in *--wrap=*) exit 1;; esac\nexec cc \"$@\"\n");
+    make_executable(&project, "linker");
+    project.write(".cargo/config.toml", "[target.x86_64-unknown-linux-gnu]\nlinker = './linker'");
+    for metric in ["--metric=auto", "--metric=steps"] {
+        let report = project.report(&["verify", metric], 0);
+        let first = ladder(&report, "first");
+        assert!(first.rungs[0].per_call_nanos.is_some() && first.rungs[0].steps.is_none());
+        assert!(first.notes.concat().contains("the counted build failed"), "{first:#?}");
+    }
+}
+
+#[test]
+fn a_standard_library_that_is_linked_dynamically_is_found() {
+    let project = small("dynamic", "");
+    project.write(".cargo/config.toml", "[build]\nrustflags = ['-Cprefer-dynamic']");
+    let mut command = project.command(&TIMED);
+    command.env_remove("LD_LIBRARY_PATH");
+    project.run_with(&mut command, |command| command.output().unwrap()).exits(0);
+}
+
+#[test]
+fn a_replaced_dependency_and_a_target_folder_in_another_workspace_work() {
+    let tables = "[dependencies]\nshelf = '1'\n[replace]\n'shelf:1.0.0' = { path = 'mine' }";
+    let project = small("replaced", tables);
+    let sources = "[source]\ncrates-io.replace-with = 'own'\nown.directory = 'vendor'";
+    project.write(".cargo/config.toml", format!("{sources}\n[build]\ntarget = 'wasm32v1-none'"));
+    project.write("vendor/shelf/.cargo-checksum.json", r#"{"files":{}}"#);
+    for (folder, stock) in [("vendor/shelf", 0), ("mine", 1)] {
+        project.write(format!("{folder}/Cargo.toml"), manifest("shelf", ""));
+        project.write(format!("{folder}/src/lib.rs"), format!("pub const STOCK: usize = {stock};"));
+    }
+    project.replace("src/lib.rs", "{ n }", "{ n * shelf::STOCK }");
+    let other = small("replaced-neighbour", "");
+    let folder = other.root.join("target");
+    let flags = ["--target=x86_64-unknown-linux-gnu", "--target-dir", folder.to_str().unwrap()];
+    project.run(&[&TIMED[..], &flags].concat()).exits(0);
+    assert!(!project.root.join("target").exists());
+}
+
+#[test]
+fn the_users_next_release_build_is_untouched() {
+    let tables = "exclude = ['plugin']\n[dependencies]\nplugin.path = 'plugin'\n\
+                  [dev-dependencies]\nplugin = { path = 'plugin', features = ['dev'] }";
+    let project = small("uncontaminated", tables);
+    let plugin = "[lib]\ncrate-type = ['cdylib', 'rlib']\n[features]\ndev = []\n[workspace]";
+    project.write("plugin/Cargo.toml", manifest("plugin", plugin));
+    project.write("plugin/src/lib.rs", "pub const DEV: bool = cfg!(feature = \"dev\");");
+    project.write("src/main.rs", "fn main() { print!(\"{}\", plugin::DEV) }");
+    project.write(".cargo/config.toml", "[build]\nbuild-dir = 'target/intermediate'");
+    project.replace("src/lib.rs", "{ n }", "{ n * usize::from(plugin::DEV) }");
+
+    succeed(&project, &mut cargo(&["build", "--release"]));
+    project.run(&TIMED).exits(0);
+    let messages = succeed(&project, &mut cargo(&["run", "--release", "--message-format=json"]));
+    assert!(messages.ends_with("\nfalse") && !messages.contains("\"fresh\":false"), "{messages}");
+}
