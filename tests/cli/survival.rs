@@ -96,6 +96,7 @@ fn a_process_that_ends_early_is_a_named_failure() {
         assert_stopped(ladder(&report, "crash/abort"), Status::Crashed, "SIGABRT");
         assert_stopped(ladder(&report, "crash/exit"), Status::Crashed, "exited with code 0");
         assert_stopped(ladder(&report, "crash/fault"), Status::Crashed, "SIGSEGV");
+        assert_eq!(ladder(&report, "crash/always").rungs[0].status, Status::Crashed);
     }
 }
 

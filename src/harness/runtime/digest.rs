@@ -39,7 +39,8 @@ macro_rules! opaque {
 }
 
 opaque! {
-    Unit [] &&&&&Of<'_, ()>,
+    // First for both methods, it settles the open type of an expression that never returns.
+    Unit [] &&&&&Of<'_, ()>, Plain,
         "returns `()`; make `run` return its answer, as in `{ sort(&mut input); input }`";
     Unconsumed [T: Iterator] &&&&Of<'_, T>, Lazy, "returns a lazy iterator; collect it in `run`";
     Unpolled [T: Future] &&&Of<'_, T>, Lazy, "returns a future; drive it to its end in `run`";
@@ -218,6 +219,7 @@ mod tests {
     }
 
     #[test]
+    #[expect(clippy::needless_borrow, reason = "the references choose the trait")]
     fn errors_and_lazy_results_are_recognised() {
         assert_eq!((&&&&&&Of(&"x".parse::<u8>())).ladder_nature(), Nature::Err);
         assert_eq!((&&&&&&Of(&"1".parse::<u8>())).ladder_nature(), Nature::Plain);

@@ -38,6 +38,7 @@ fn each_error_is_shown_against_its_line_in_the_manifest() {
         let error = error_of(name);
         assert!(error.contains(&format!("--> Cargo.toml:{line}:")), "{error}");
         assert!(error.contains(explanation), "{error}");
+        assert!(!error.contains("&&&"), "the harness's own code shows in {error}");
     }
 }
 
