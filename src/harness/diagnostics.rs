@@ -62,7 +62,7 @@ pub fn against_manifest(
     let label = |span: &DiagnosticSpan| span.label.clone().unwrap_or_default();
     let mut places: Vec<_> =
         own.iter().filter_map(|span| Some((trace(span)?, label(span)))).collect();
-    if !own.first().is_some_and(|primary| trace(primary).is_some()) {
+    if own.first().and_then(|primary| trace(primary)).is_none() {
         // The fault shows in the code that calls a bare path, so the path is where to look.
         let near = spans(error).find_map(trace).unwrap_or((Key::Run, workload.run.span.clone()));
         places = vec![(near, own.first().map(|span| label(span)).unwrap_or_default())];

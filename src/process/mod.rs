@@ -71,7 +71,9 @@ impl Group {
         let stderr = child.stderr.take();
         let group = Self { child, open, closed_at: None };
         thread::Builder::new().spawn(move || {
-            stderr.into_iter().next().map(|mut stderr| drain(&mut stderr));
+            if let Some(mut stderr) = stderr {
+                drain(&mut stderr);
+            }
             drop(sender);
         })?;
         Ok(group)
