@@ -9,6 +9,10 @@ use crate::error::{Error, Result, Span};
 use crate::manifest::{Code, Workload};
 use crate::model::DEFAULT_VARIABLE;
 
+/// A binary of the 2015 edition can import from its library only through an `extern crate` item,
+/// so it gets one with this name.
+pub const LIBRARY_ALIAS: &str = "cargo_ladder_library";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Key {
     Setup,
@@ -30,7 +34,7 @@ impl Key {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct LadderFile {
     pub text: String,
     /// Where each expression is in the text.
@@ -40,12 +44,12 @@ pub struct LadderFile {
 impl LadderFile {
     pub fn new(id: u64, workload: &Workload, placement: &Placement) -> Result<Self> {
         let sizes: Vec<_> = workload.variables.iter().map(|(name, _)| name.as_str()).collect();
-        let mut file = Self::default();
-        file.text = format!(
+        let text = format!(
             "{CRATE_NAME}::ladder! {{ crate::CargoLadder<{id}>; scopes [{}]; sizes [{}]; names input result;\n",
             scopes(workload, placement),
             sizes.join(" "),
         );
+        let mut file = Self { text, pieces: Vec::new() };
         let mut input = None;
         for (key, word, makes) in [
             (Key::Setup, "setup", "shared"),
@@ -111,11 +115,15 @@ impl LadderFile {
 /// What is imported around the expressions; later entries shadow earlier ones.
 fn scopes(workload: &Workload, placement: &Placement) -> String {
     let unit = placement.unit;
-    let from_outside = unit.inside.is_none_or(|target| target.is_bin()) && !unit.is_2015();
-    let library =
-        unit.library().filter(|_| from_outside).map(|library| library.name.replace('-', "_"));
-    let mut scopes: Vec<_> =
-        library.iter().flat_map(|name| [format!("::{name}::*"), format!("::{name}")]).collect();
+    let from_outside = unit.inside.is_none_or(|target| target.is_bin());
+    let mut scopes = match unit.library().filter(|_| from_outside) {
+        None => Vec::new(),
+        Some(_) if unit.is_2015() => vec![format!("crate::{LIBRARY_ALIAS}::*")],
+        Some(library) => {
+            let name = library.name.replace('-', "_");
+            vec![format!("::{name}::*"), format!("::{name}")]
+        }
+    };
     scopes.push("crate::*".to_owned());
     scopes.extend(workload.source.as_ref().map(|_| "super::*".to_owned()));
     scopes.push("self::*".to_owned());

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use filetime::FileTime;
 
-use super::generate::{Key, LadderFile};
+use super::generate::{Key, LIBRARY_ALIAS, LadderFile};
 use super::runtime_files::{self, CRATE_NAME};
 use super::shadow::{self, Edited, LONG_AGO, Shadow};
 use super::unit::{Placement, Unit};
@@ -155,15 +155,18 @@ fn as_harness(unit: &Unit, mut text: String) -> String {
         text = without_macro_exports(text);
     }
     let name = unit.crate_name();
-    let is_beside_library =
-        unit.inside.is_some_and(|target| target.is_bin()) && unit.library().is_some();
+    if let Some(library) = unit.library().filter(|_| unit.inside.is_some_and(|t| t.is_bin())) {
+        let library = library.name.replace('-', "_");
+        let alias = format!("\nextern crate {library} as {LIBRARY_ALIAS};");
+        return if unit.is_2015() { text + &alias } else { text };
+    }
     let is_taken = unit
         .package
         .dependencies
         .iter()
         .any(|d| d.rename.as_ref().unwrap_or(&d.name).replace('-', "_") == name)
         || !modules::top_level_names(&text, &["mod", "as", "crate"], &name).is_empty();
-    if !is_beside_library && !is_taken {
+    if !is_taken {
         text += &format!("\nextern crate self as {name};");
     }
     text

@@ -51,7 +51,7 @@ fn run(project: &Project, folder: &str, arguments: &[&str], expected: &str) -> R
 #[test]
 fn every_member_is_timed_and_counted() {
     let (project, report, _) = &*BUILT;
-    assert_eq!(report.ladders.len(), 11);
+    assert_eq!(report.ladders.len(), 12);
     assert_timed_and_counted(report);
     assert_eq!(ladder(report, "twice").max_seconds_per_call, Some(20.0));
     assert_eq!(succeed(project, Command::new("git").args(["status", "--porcelain"])), "");
@@ -84,7 +84,7 @@ fn rustc_gets_the_options_that_cargo_bench_gives_it() {
     let expected = reference.read("target/rustc.log");
     assert_eq!(options(&BUILT.2), options(&expected));
     let harnesses = BUILT.2.lines().filter(|call| call.contains("--extern=cargo_ladder_runtime"));
-    assert_eq!(harnesses.filter(|call| call.contains("tools/linker")).count(), 8);
+    assert_eq!(harnesses.filter(|call| call.contains("tools/linker")).count(), 10);
 }
 
 #[test]
