@@ -75,7 +75,9 @@ pub fn fill(
     [report.time, report.steps, report.space] =
         Metric::ALL.map(|metric| judgement.series(metric, claim));
 
-    let law_of = |metric| autofit::law_of(&judgement.window, metric, claim.flow);
+    let law_of = |metric| {
+        autofit::law_of(&judgement.window, metric, claim.flow).filter(|_| !judgement.is_sudden())
+    };
     let estimate = law_of(judgement.work);
     let deciding =
         if judgement.decided_by == Some(Metric::Space) { law_of(Metric::Space) } else { estimate };
@@ -85,7 +87,8 @@ pub fn fill(
     report.decided_by = judgement.decided_by;
     report.reason = judgement.reason(claim, &variable, text(deciding).as_deref());
     report.advice = judgement.advice(rungs);
-    report.notes.extend(judgement.notes(claim, &variable));
+    report.disagreement = judgement.disagreement(claim);
+    report.notes.extend(judgement.notes(&variable));
     if report.verdict == Some(Verdict::Consistent) {
         report.notes.extend(
             claim

@@ -5,13 +5,13 @@ use super::{Walker, schedule};
 use crate::error::Result;
 use crate::measurement::Measurement;
 use crate::report::{EndingCause, Status};
-use crate::verdict::{self, Finding};
+use crate::verdict;
 
 /// The most sizes that are added in each direction.
 const MOST_REFILLS: usize = 6;
 
 /// Each size that meets a limit costs a whole cap.
-const MOST_STOPS: usize = 2;
+const MOST_STOPS: usize = 3;
 
 /// Added sizes are this far apart in cost, where whole sizes allow.
 const COST_STEP: f64 = 1.5;
@@ -36,9 +36,7 @@ impl Walker<'_> {
             let Some(top) = climb.top().filter(|_| !self.is_over() && stops < MOST_STOPS) else {
                 break;
             };
-            let finding = verdict::judge(&self.rungs, self.claim).finding;
-            let has_leapt =
-                matches!(finding, Some(Finding::Overrun { .. } | Finding::LoneLeap { .. }));
+            let has_leapt = verdict::judge(&self.rungs, self.claim).look_above;
             let stopped_above =
                 self.rungs.iter().map(Measurement::size).filter(|&size| size > top.size()).min();
             let fell_short = stopped_above.is_some()
@@ -74,7 +72,7 @@ impl Walker<'_> {
         let mut above = top;
         for round in 1..=MOST_REFILLS {
             let judgement = verdict::judge(&self.rungs, self.claim);
-            let has_leapt = matches!(judgement.finding, Some(Finding::LoneLeap { .. }));
+            let has_leapt = judgement.look_below;
             if self.is_over()
                 || judgement.window.overreached.is_some()
                 || self.has_enough(&judgement) && !has_leapt

@@ -11,8 +11,14 @@ pub const WIDE_RANGE: f64 = 1.0;
 /// Sizes closer than this ratio give a local slope that is mostly noise.
 const LEAST_SPACING: f64 = 1.3;
 
+/// The acceleration of a term that fades: lower than the model by a power of a quarter or more.
+const FADING: f64 = 0.85;
+
 /// How many of the top points tell how much a curve wobbles. Lower ones are mostly fixed costs.
 const WOBBLE_POINTS: usize = 14;
+
+/// Enough for two stairs, where sizes are padded to powers of up to ten.
+const STAIR_POINTS: usize = 8;
 
 /// Points (ln n, ln cost), in rising order of size.
 #[derive(Debug, Clone, PartialEq)]
@@ -114,6 +120,14 @@ impl Curve {
         Some((stats::slope(&increases.collect::<Option<Vec<_>>>()?)? * 2f64.ln()).exp())
     }
 
+    /// If each doubling changes the cost by less than the one before, the value that it is heading
+    /// for, as a multiple of its last. A falling power law heads for 0.
+    pub fn limit(&self) -> Option<f64> {
+        let ratio = self.acceleration()?.max(self.top(3).acceleration()?);
+        let last_change = 1.0 - (-self.last_slope() * 2f64.ln()).exp();
+        (ratio < FADING).then(|| 1.0 + last_change * ratio / (1.0 - ratio))
+    }
+
     /// The standard deviation of the noise in ln cost. It is read from zigzags, which luck and
     /// jitter make all along a curve, while a bend makes none and a jump only one or two.
     pub fn wobble(&self) -> f64 {
@@ -140,13 +154,23 @@ impl Curve {
             / (stats::deviation(self.0.iter().map(|point| point.0)) * (self.count() as f64).sqrt())
     }
 
+    /// The noise of a curve that goes in stairs too long for [`Self::wobble`] to see: one whose
+    /// slope has dropped sharply and recovered, more than once or with a new drop at the top.
+    pub fn stumble(&self) -> f64 {
+        const SHARP: f64 = 0.5;
+        let top = self.top(STAIR_POINTS);
+        let bends = top.local_slopes().windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>();
+        let sharp: Vec<_> = bends.iter().filter(|bend| bend.abs() > SHARP).collect();
+        let turns = sharp.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count();
+        if turns >= 2 { top.scatter() } else { 0.0 }
+    }
+
     /// The fewest top points, but at least `count`, whose slope is known to within `error`
-    /// despite the wobble; or as many as the wobble was read from.
-    pub fn top_to_within(&self, error: f64, count: usize) -> Self {
-        let wobble = self.wobble();
+    /// despite this much noise; or as many as the wobble is read from.
+    pub fn top_to_within(&self, error: f64, count: usize, noise: f64) -> Self {
         let mut longer = (count..WOBBLE_POINTS).map(|count| self.top(count));
         longer
-            .find(|top| top.slope_error(wobble) <= error)
+            .find(|top| top.slope_error(noise) <= error)
             .unwrap_or_else(|| self.top(WOBBLE_POINTS.max(count)))
     }
 }

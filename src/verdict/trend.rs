@@ -16,7 +16,14 @@ const SIGNIFICANT: f64 = 3.0;
 pub const LOG_ACCELERATION: f64 = 1.08;
 
 /// Steeper than this is not let off as a logarithm, however it bends; a square root gives 0.5.
-const STEEPEST_LOG: f64 = 0.35;
+pub const STEEPEST_LOG: f64 = 0.35;
+
+/// Room around the slope of a log factor, for the lower-order terms that come with one.
+const LOG_MARGIN: f64 = 1.15;
+
+/// A falling C that is heading for more than this part of its present value is the model with a
+/// fading lower-order term, not a smaller law.
+const LEAST_LIMIT: f64 = 0.3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trend {
@@ -38,8 +45,12 @@ pub fn of(c: &Curve, judged: usize, rules: &Rules) -> Trend {
     let c = c.spaced();
     let top = c.top_doublings(SUSTAINED_DOUBLINGS, series::LEAST_RUNGS);
     // Where a lone log factor is allowed, so is its slope, which at small sizes is the greater.
-    let log_slope =
-        if rules.allows_log_factor() { (1.15 * top.log_slope()).min(STEEPEST_LOG) } else { 0.0 };
+    let is_steepening = top.local_slopes().is_sorted() && top.last_slope() > top.log_slope();
+    let log_slope = if rules.allows_log_factor() && !is_steepening {
+        (LOG_MARGIN * top.log_slope()).min(STEEPEST_LOG)
+    } else {
+        0.0
+    };
     let tolerance = rules.slope_tolerance.max(log_slope);
     let wobble = c.wobble();
 
@@ -49,14 +60,31 @@ pub fn of(c: &Curve, judged: usize, rules: &Rules) -> Trend {
         return if is_log && rules.allows_log_factor() { Trend::Easing } else { Trend::Rising };
     }
     if is_sustained(&top, -1.0, tolerance, wobble) {
-        return Trend::Falling;
+        return if top.limit().is_some_and(|limit| limit > LEAST_LIMIT) {
+            Trend::Easing
+        } else {
+            Trend::Falling
+        };
     }
-    let long = c.top_to_within(tolerance / SIGNIFICANT, TOP_RUNGS);
-    if long.count() > TOP_RUNGS {
-        lucky(&long, tolerance, wobble)
-    } else {
-        smooth(&c, &window, tolerance, rules)
+    // A curve that has come to rest is not held to what it did before.
+    let is_at_rest = c.top(3).local_slopes().iter().all(|slope| slope.abs() <= tolerance);
+    let noise = if is_at_rest { wobble } else { wobble.max(c.stumble()) };
+    let long = c.top_to_within(tolerance / SIGNIFICANT, TOP_RUNGS, noise);
+    match () {
+        () if long.count() > TOP_RUNGS => lucky(&long, tolerance, noise),
+        () if is_at_rest => Trend::Level,
+        () => smooth(&c, &window, tolerance, rules),
     }
+}
+
+/// Whether counts that were steady have begun to climb, however little so far.
+pub fn has_turned_up(c: &Curve, rules: &Rules) -> bool {
+    let c = c.spaced();
+    let [before, last] = c.top(3).local_slopes()[..] else { return false };
+    c.is_wide()
+        && last > 0.0
+        && last - before.max(0.0)
+            > (rules.slope_tolerance / 2.0).max(SIGNIFICANT * SIGNIFICANT * c.wobble())
 }
 
 /// Whether every step goes in `direction` by more than the tolerance, and all by more than luck.
@@ -67,10 +95,8 @@ pub fn is_sustained(top: &Curve, direction: f64, tolerance: f64, wobble: f64) ->
 }
 
 fn smooth(c: &Curve, window: &Curve, tolerance: f64, rules: &Rules) -> Trend {
-    let last_two = c.top(3).local_slopes();
     let last = c.last_slope();
-    let is_flat = window.slope().abs() <= tolerance && last.abs() <= 2.0 * tolerance;
-    if is_flat || last_two.iter().all(|slope| slope.abs() <= tolerance) {
+    if window.slope().abs() <= tolerance && last.abs() <= 2.0 * tolerance {
         return Trend::Level;
     }
     // A last step no greater than the noise floor, after level ones, is one noisy rung.
