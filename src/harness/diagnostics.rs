@@ -39,6 +39,14 @@ pub fn lies_in(error: &Diagnostic, file: &Path) -> bool {
         .any(|span| is_in(span, file))
 }
 
+/// Makes the places in a rendered error relative to the workspace's `root`, as Cargo's are.
+pub fn from_root(rendered: &str, root: &Path) -> String {
+    let root = root.join("");
+    ["--> ", "::: "].iter().fold(rendered.to_owned(), |text, arrow| {
+        text.replace(&format!("{arrow}{}", root.display()), arrow)
+    })
+}
+
 pub fn against_manifest(
     error: &Diagnostic,
     path: &Path,
@@ -54,7 +62,7 @@ pub fn against_manifest(
     let label = |span: &DiagnosticSpan| span.label.clone().unwrap_or_default();
     let mut places: Vec<_> =
         own.iter().filter_map(|span| Some((trace(span)?, label(span)))).collect();
-    if !own.first().is_some_and(|primary| trace(primary).is_some()) {
+    if own.first().and_then(|primary| trace(primary)).is_none() {
         // The fault shows in the code that calls a bare path, so the path is where to look.
         let near = spans(error).find_map(trace).unwrap_or((Key::Run, workload.run.span.clone()));
         places = vec![(near, own.first().map(|span| label(span)).unwrap_or_default())];

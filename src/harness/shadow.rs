@@ -21,6 +21,9 @@ use crate::{paths, process};
 const COPY_PREFIX: &str = ".ladder-";
 const COPY_MARK_LENGTH: usize = COPY_PREFIX.len() + 9;
 
+/// Keeps a folder out of backups. Cargo writes it only in a target directory of its own making.
+const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
+
 /// Older than any build, so that Cargo does not see a change in a file that was only remade.
 pub const LONG_AGO: FileTime = FileTime::from_unix_time(1 << 20, 0);
 
@@ -52,6 +55,9 @@ pub struct Shadow {
 impl Shadow {
     pub fn open(target: &Path, progress: &Progress) -> Result<Self> {
         let target = paths::tidy(target);
+        if !target.exists() {
+            write(&target.join("CACHEDIR.TAG"), CACHE_TAG, LONG_AGO)?;
+        }
         let kept = target.join("ladder");
         write(&kept.join(".gitignore"), "*\n", LONG_AGO)?;
         let path = kept.join("lock");
@@ -110,7 +116,10 @@ impl Shadow {
 
     /// `text` with every path of the shadow replaced by the real one.
     pub fn real_paths(&self, text: &str) -> String {
-        let text = text.replace(&*self.mirror.to_string_lossy(), "");
+        // On Windows, the shadow has a folder for the drive's letter.
+        let root = self.target.ancestors().last().unwrap_or(&self.target);
+        let text =
+            text.replace(&*self.path(root).join("").to_string_lossy(), &root.to_string_lossy());
         let mut rest = text.as_str();
         let mut real = String::new();
         while let Some(at) = rest.find(COPY_PREFIX) {
