@@ -9,6 +9,10 @@ use crate::report::{Metric, Rung, Status};
 /// cannot see. A miss to main memory, with its page walk, stays under this.
 pub const UNSEEN_NANOS_PER_STEP: f64 = 200.0;
 
+/// Once the data outgrows the nearer caches, one step of an unrolled loop can miss many times.
+const NEAR_CACHE_BYTES: u64 = 1 << 20;
+const MISSES_PER_STEP: f64 = 16.0;
+
 /// What a step is taken to last where a decision must not depend on the clock.
 pub const NOMINAL_NANOS_PER_STEP: f64 = 1.0;
 
@@ -76,6 +80,25 @@ impl Measurement {
         self.is_ok() && !self.rung.probe && self.size() >= 2
     }
 
+    /// About how many bytes the rung works on; from counts where possible, since those repeat.
+    pub fn footprint(&self) -> Option<u64> {
+        let heap = self
+            .counts
+            .as_ref()
+            .zip(self.rung.peak_heap_bytes)
+            .map(|(counts, peak)| counts.setup_heap_bytes + peak);
+        heap.max(
+            self.resident_bytes
+                .filter(|&bytes| heap.is_none_or(|heap| bytes > 2 * heap + NEAR_CACHE_BYTES)),
+        )
+    }
+
+    /// The longest that a step can take with no unseen work in it.
+    pub fn most_nanos_per_step(&self) -> f64 {
+        let is_far = self.footprint().is_some_and(|bytes| bytes > NEAR_CACHE_BYTES);
+        UNSEEN_NANOS_PER_STEP * if is_far { MISSES_PER_STEP } else { 1.0 }
+    }
+
     /// The call's time, if it goes on work that the counter cannot see or nothing was counted.
     pub fn unseen_nanos(&self) -> Option<f64> {
         let (Some(counts), Some(steps)) = (&self.counts, self.rung.cost(Metric::Steps)) else {
@@ -83,7 +106,7 @@ impl Measurement {
         };
         // The lesser of two clocks is the less likely to hold someone else's time.
         let nanos = self.rung.per_call_nanos.map_or(counts.nanos, |timed| timed.min(counts.nanos));
-        (nanos > steps * UNSEEN_NANOS_PER_STEP).then_some(nanos)
+        (nanos > steps * self.most_nanos_per_step()).then_some(nanos)
     }
 
     /// The call's time as planning uses it: from steps where they tell, so that two runs plan alike.
@@ -112,8 +135,8 @@ pub fn step_limit(cap_nanos: f64) -> u64 {
 pub struct Site(pub u64);
 
 impl Site {
-    /// The offset into the executable.
-    pub fn offset(self) -> u64 {
+    /// The address in the executable.
+    fn address(self) -> u64 {
         self.0 & !(words::CALLS | words::BYTES)
     }
 
@@ -124,7 +147,7 @@ impl Site {
 
     /// For the bytes of a memory routine, the site that counts the calls to it.
     pub fn calls(self) -> Option<Self> {
-        (self.0 & words::BYTES != 0).then_some(Self(self.offset() | words::CALLS))
+        (self.0 & words::BYTES != 0).then_some(Self(self.address() | words::CALLS))
     }
 }
 

@@ -34,7 +34,7 @@ pub const SMOOTH: f64 = 0.04;
 const BEND_POINTS: usize = 4;
 
 /// Timings drift by about this much in slope.
-const CLOCK_SLOPE_ERROR: f64 = 0.06;
+const CLOCK_SLOPE_ERROR: f64 = 0.12;
 
 /// `is_exact` tells counts from timings.
 pub fn estimate(cost: &Curve, is_exact: bool) -> Option<Law> {
@@ -47,8 +47,12 @@ pub fn estimate(cost: &Curve, is_exact: bool) -> Option<Law> {
 /// Whether the slope is beyond any power, or itself doubles with the size.
 pub fn is_explosive(cost: &Curve) -> bool {
     match cost.spaced().top(4).local_slopes()[..] {
-        [.., before, last] if cost.is_wide() => {
-            last > 3.0 && before > 1.0 && last > 1.4 * before || before.min(last) > STEEPEST_POWER
+        [earlier, before, last] if cost.is_wide() => {
+            last > STEEPEST_POWER
+                || last > 3.0 && earlier > 0.5 && before > 1.4 * earlier && last > 1.4 * before
+        }
+        [before, last] if cost.is_wide() => {
+            last > STEEPEST_POWER || last > 3.0 && last > 1.4 * before
         }
         _ => cost.slope() > STEEPEST_POWER,
     }

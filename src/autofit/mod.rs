@@ -14,7 +14,7 @@ use crate::model::{DEFAULT_VARIABLE, Model};
 use crate::report::{AutoFit, Metric, Score};
 use crate::stats;
 use crate::verdict::curve::Curve;
-use crate::verdict::loops::Growth;
+use crate::verdict::loops::{self, Growth};
 use crate::verdict::series::LEAST_RUNGS;
 use crate::verdict::window::{TOP_RUNGS, Window};
 
@@ -65,7 +65,11 @@ fn fastest_site(window: &Window, growth: &Growth) -> Option<Law> {
     });
     let mut laws = weighty.filter_map(|&(site, slope)| {
         let curve = Curve::of_counts(window.history(), |rung| rung.steps_at(site));
-        let law = estimate(&curve, true).filter(|law| is_clean_fit(law, &curve))?;
+        // A few dozen steps can be a logarithm, but are a power only by chance.
+        let is_enough =
+            |law: &Law| law.power == 0.0 || growth.top.steps_at(site) >= loops::LEAST_STEPS;
+        let law =
+            estimate(&curve, true).filter(|law| is_clean_fit(law, &curve) && is_enough(law))?;
         let excess = slope - total_slope;
         (excess <= SAME_SLOPE || !growth.loops(total_slope, excess / 2.0).is_empty())
             .then_some((law, slope))

@@ -34,23 +34,23 @@ impl Symbols {
         Self { loader: Loader::new(executable).ok(), known: RefCell::default() }
     }
 
-    /// The call that returns to `offset`, then the inlined calls that led to it.
-    pub fn returning_to(&self, offset: u64) -> Vec<Place> {
+    /// The call that returns to `address`, then the inlined calls that led to it.
+    pub fn returning_to(&self, address: u64) -> Vec<Place> {
         self.known
             .borrow_mut()
-            .entry(offset)
-            .or_insert_with(|| self.look_up(offset - 1).unwrap_or_default())
+            .entry(address)
+            .or_insert_with(|| self.look_up(address - 1).unwrap_or_default())
             .clone()
     }
 
-    fn look_up(&self, offset: u64) -> Option<Vec<Place>> {
+    fn look_up(&self, address: u64) -> Option<Vec<Place>> {
         let loader = self.loader.as_ref()?;
-        let mut frames = loader.find_frames(offset).ok()?;
+        let mut frames = loader.find_frames(address).ok()?;
         let mut places = Vec::new();
         while let Some(frame) = frames.next().ok()? {
             // Line tables leave out the name of a function into which nothing was inlined.
             let symbol =
-                || Some(addr2line::demangle_auto(loader.find_symbol(offset)?.into(), None));
+                || Some(addr2line::demangle_auto(loader.find_symbol(address)?.into(), None));
             let name = frame
                 .function
                 .as_ref()

@@ -23,7 +23,7 @@ pub const UNIT_CFG: &str = "cargo_ladder_unit";
 
 /// Instruments the whole program, precompiled std included, as the linker joins it. Machine code
 /// is made without optimisation, which halves the build and leaves the blocks as they are.
-const COUNTED_LINKER_FLAGS: [&str; 8] = [
+const COUNTED_LINKER_FLAGS: [&str; 10] = [
     "--lto-newpm-passes=sancov-module",
     "-mllvm,-sanitizer-coverage-level=3",
     "-mllvm,-sanitizer-coverage-trace-pc-guard",
@@ -31,6 +31,8 @@ const COUNTED_LINKER_FLAGS: [&str; 8] = [
     "-mllvm,-sanitizer-coverage-control-flow",
     "-mllvm,-sanitizer-coverage-prune-blocks=0",
     "--lto-CGO0",
+    "--lto-O0",
+    "--disable-verify",
     "--export-dynamic-symbol=getrandom",
 ];
 
@@ -195,6 +197,8 @@ fn for_harness(
             "-Clto=fat",
             "-Clinker-plugin-lto",
             "-Csplit-debuginfo=off",
+            // The tables of blocks are large, and would be relocated at the start of every rung.
+            "-Crelocation-model=static",
         ]);
         let for_linker = COUNTED_LINKER_FLAGS.map(|flag| format!("-Wl,{flag}"));
         let wraps = WRAPPED.map(|function| format!("-Wl,--wrap={function}"));

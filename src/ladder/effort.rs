@@ -10,7 +10,9 @@ use crate::verdict::curve::Curve;
 /// A rung is big enough, and has an effort of 1, at this many steps or at this much time. By
 /// then lower-order terms have faded in most code, and a ladder still takes a fraction of a second.
 const BIG_STEPS: f64 = (1 << 24) as f64;
-const BIG_NANOS: f64 = 20e6;
+const BIG_NANOS: f64 = 10e6;
+/// Time overrules steps only on a longer call.
+const BIG_UNSEEN_NANOS: f64 = 20e6;
 /// A setup is timed only once, so it takes a longer one to rule out a hiccup.
 const BIG_UNSEEN_SETUP_NANOS: f64 = 100e6;
 
@@ -30,15 +32,15 @@ const PATIENCE_RUNGS: usize = 12;
 
 /// The effort of the call, the setup and the memory of one rung.
 fn effort(rung: &Measurement) -> f64 {
-    let call = rung.unseen_nanos().unwrap_or(0.0) / BIG_NANOS;
-    let Some(counts) = &rung.counts else { return call.max(rung.setup_nanos / BIG_NANOS / 2.0) };
+    let nanos = rung.unseen_nanos().unwrap_or(0.0);
+    let Some(counts) = &rung.counts else { return nanos.max(rung.setup_nanos / 2.0) / BIG_NANOS };
     let in_steps =
         |steps: u64, heap_bytes: u64| steps as f64 + heap_bytes as f64 / HEAP_BYTES_PER_STEP;
     let setup_steps = in_steps(counts.setup_steps, counts.setup_heap_bytes);
     let call_steps = in_steps(rung.rung.steps.unwrap_or(0), rung.rung.peak_heap_bytes.unwrap_or(0));
     let setup_is_unseen = rung.setup_nanos > setup_steps * UNSEEN_NANOS_PER_STEP;
     let setup = if setup_is_unseen { rung.setup_nanos / BIG_UNSEEN_SETUP_NANOS } else { 0.0 };
-    ((setup_steps + call_steps) / BIG_STEPS).max(call).max(setup)
+    ((setup_steps + call_steps) / BIG_STEPS).max(nanos / BIG_UNSEEN_NANOS).max(setup)
 }
 
 /// The completed rungs of a ladder, in rising order of size.
@@ -84,6 +86,12 @@ impl<'a> Climb<'a> {
 
     pub fn is_explosive(&self) -> bool {
         autofit::is_explosive(&self.cost())
+    }
+
+    /// Whether the last step is much steeper than the one before, as when an exponential cost
+    /// comes out from under a fixed one.
+    pub fn is_steepening(&self) -> bool {
+        matches!(self.cost().top(3).local_slopes()[..], [before, last] if last > before + 1.0)
     }
 
     /// The cost at `size` over the top rung's, if it goes on as it has.

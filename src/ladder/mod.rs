@@ -182,7 +182,9 @@ impl Walker<'_> {
         let climb = Climb::of(&self.rungs);
         // A probe goes on to find the cap, unless the code proves not to be exponential after all.
         let must_probe = phase == Phase::Probe
-            && (climb.is_explosive() || self.settings.schedule != ScheduleChoice::Auto);
+            && (climb.is_explosive()
+                || climb.is_steepening()
+                || self.settings.schedule != ScheduleChoice::Auto);
         if self.settings.full || must_probe {
             return None;
         }

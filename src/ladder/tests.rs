@@ -106,7 +106,7 @@ fn a_settled_ladder_stops_at_its_first_big_rung_whatever_the_clock_says() {
             .run(|n| fake::Call { nanos: 4.0 * n * nanos_per_step, ..counted(4.0 * n) });
         assert_eq!((tried.asked, tried.walk.ending), (powers(0, 22), EndingCause::Settled));
     }
-    assert_eq!(Trial::of("n").run(timed).asked, powers(0, 25));
+    assert_eq!(Trial::of("n").run(timed).asked, powers(0, 24));
 }
 
 #[test]

@@ -18,7 +18,7 @@ const DEFAULT_CAP_SECONDS: f64 = 1.0;
 const FIXED_CAP_SECONDS: f64 = 60.0;
 /// Enough for a few batches that each dwarf the clock's resolution. Timing for longer does not
 /// make the best batch any better.
-const DEFAULT_TARGET_NANOS: u64 = 1_500_000;
+const DEFAULT_TARGET_NANOS: u64 = 1_000_000;
 const MOST_DEFAULT_MEMORY: u64 = 4 << 30;
 
 /// Sizes stay exact as floats, and can be doubled without overflow.
@@ -139,7 +139,7 @@ pub struct SettingFlags {
     /// cold: one call per fresh process, with no warm-up [default: warm]
     #[arg(long, value_name = "MODE", ignore_case = true)]
     pub cache_mode: Option<CacheMode>,
-    /// How long each rung is timed [default: 1500000]
+    /// How long each rung is timed [default: 1000000]
     #[arg(long, value_name = "NANOS", value_parser = nanos)]
     pub target_inner_nanos: Option<u64>,
 }

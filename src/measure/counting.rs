@@ -39,7 +39,7 @@ pub struct Tally {
 #[derive(Debug, Clone)]
 pub struct Sample {
     pub site: Site,
-    /// Return addresses, innermost first, as offsets into the executable.
+    /// Return addresses, innermost first.
     pub returns: Vec<u64>,
 }
 

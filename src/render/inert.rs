@@ -57,7 +57,13 @@ pub fn push_line(page: &mut String, styled: &str) {
 /// Finished lines, which may hold styles, with no runner command left in them.
 pub fn styled_lines(text: &str) -> String {
     let mut shown = String::new();
-    text.replace(COMMAND_ANYWHERE, r"##\[").lines().for_each(|line| push_line(&mut shown, line));
+    for line in text.replace(COMMAND_ANYWHERE, r"##\[").lines() {
+        // A command needs a second `::`, which rustc's `::: file:line` does not have.
+        match line.matches(COMMAND_AT_START).count() {
+            0 | 1 => shown.extend([line, "\n"]),
+            _ => push_line(&mut shown, line),
+        }
+    }
     shown
 }
 

@@ -80,7 +80,7 @@ impl<'a> Session<'a> {
             .filter_map(|built| built.as_ref().err())
             .filter(|error| seen.insert(error.to_string()))
         {
-            progress.error(error);
+            progress.print(&format!("{}\n\n", error.styled()));
         }
         // Only now, or a compiler cache's server would be taken for a workload's leftover.
         let orphans = Orphans::adopt();

@@ -86,7 +86,7 @@ pub fn early_stop<'a>(
         let growth =
             growth(claim.space.unwrap_or(model)).max(stop.size() as f64 / from.size() as f64);
         from.resident_bytes
-            .max(from.rung.peak_heap_bytes)
+            .max(from.footprint())
             .map_or(0.0, |bytes| claim.max_memory as f64 / (bytes as f64 * growth))
     };
     // Sizes in between bring the top nearer to the limit, and acquit if C is flat on them. If

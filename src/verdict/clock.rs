@@ -5,19 +5,22 @@ use super::curve::Curve;
 use super::series::LEAST_RUNGS;
 use super::trend::SUSTAINED_DOUBLINGS;
 use super::window::Window;
-use crate::measurement::UNSEEN_NANOS_PER_STEP;
 use crate::report::Metric;
 use crate::stats;
 
-/// How far C can rise for no reason but the memory system, by the bytes that the workload
-/// touches: within the second-level cache, within the last-level cache, and beyond it.
-const DRIFT_BY_FOOTPRINT: [(u64, f64); 2] = [(1 << 20, 3.0), (8 << 20, 20.0)];
-const MOST_DRIFT: f64 = 100.0;
+/// How far C can rise for no reason but the memory system, by the bytes that a workload touches.
+/// Chasing pointers is the worst case: in a virtual machine it slows 300-fold on the way out to
+/// main memory.
+const DRIFT_BY_FOOTPRINT: [(u64, f64); 3] = [(256 << 10, 5.0), (1 << 20, 15.0), (8 << 20, 150.0)];
+const MOST_DRIFT: f64 = 500.0;
 /// For timings from elsewhere, whose footprint is unknown.
 const UNKNOWN_DRIFT: f64 = 20.0;
 
-/// Caches act in stages. A rise this even, over this many doublings or the whole ladder, is a
-/// power law.
+/// A rise this large over three doublings is plain even if one noisy rung breaks its run.
+const PLAIN_RISE: f64 = 3.0;
+
+/// Caches act in stages. Where the footprint is small or unknown, a rise this even, over this many
+/// doublings or the whole ladder, is a power law.
 const EVEN_WITHIN: f64 = 0.2;
 const EVEN_DOUBLINGS: u32 = 6;
 
@@ -46,45 +49,59 @@ pub enum Unseen {
 }
 
 pub fn unseen_work(window: &Window, rules: &Rules) -> Unseen {
-    let is_telling = window
-        .usable
-        .last()
-        .is_some_and(|top| top.rung.per_call_nanos >= Some(LEAST_TELLING_NANOS));
-    let Some(per_step) = per_step(window).filter(|_| is_telling) else { return Unseen::No };
+    let telling =
+        window.usable.last().filter(|top| top.rung.per_call_nanos >= Some(LEAST_TELLING_NANOS));
+    let Some((per_step, top_rung)) = per_step(window).zip(telling) else { return Unseen::No };
     let top = per_step.top_doublings(SUSTAINED_DOUBLINGS, LEAST_RUNGS);
-    let is_past_a_miss = top.0.last().is_some_and(|point| point.1 > UNSEEN_NANOS_PER_STEP.ln());
+    let is_past_a_miss =
+        top.0.last().is_some_and(|point| point.1 > top_rung.most_nanos_per_step().ln());
     let is_steady = top.local_slopes().iter().all(|&slope| slope > rules.slope_tolerance)
         && top.extent().1 > rules.noise_floor.ln();
-    // One noisy rung can break the run of a rise that is plain all the same.
-    let keeps_rising = is_steady || top.extent().1 > DRIFT_BY_FOOTPRINT[0].1.ln();
+    let keeps_rising = is_steady || top.extent().1 > PLAIN_RISE.ln();
+    let is_past_any_cache =
+        is_steady && unbroken_rise(&per_step, rules).extent().1 > MOST_DRIFT.ln();
     match () {
-        () if keeps_rising && is_past_a_miss || is_steady && rise(&per_step) > MOST_DRIFT.ln() => {
-            Unseen::Growing
-        }
+        () if keeps_rising && is_past_a_miss || is_past_any_cache => Unseen::Growing,
         () if is_past_a_miss && per_step.last_slope() > rules.slope_tolerance => Unseen::Perhaps,
         () => Unseen::No,
     }
 }
 
-/// The logarithm of the factor by which the curve has risen, without a break, to its top.
-fn rise(curve: &Curve) -> f64 {
-    let unbroken = curve.local_slopes().iter().rev().take_while(|&&slope| slope > 0.0).count();
-    curve.top(unbroken + 1).extent().1
+/// The part of the curve that rises to its top without a break.
+fn unbroken_rise(curve: &Curve, rules: &Rules) -> Curve {
+    let steps = curve
+        .local_slopes()
+        .iter()
+        .rev()
+        .take_while(|&&slope| slope > rules.slope_tolerance / 2.0)
+        .count();
+    curve.top(steps + 1)
 }
 
 /// Whether a rise in the time's C, `c`, could be the memory system's doing.
-pub fn caches_could_explain(c: &Curve, window: &Window) -> bool {
+pub fn caches_could_explain(c: &Curve, window: &Window, rules: &Rules) -> bool {
+    // A narrow range of sizes has much the same footprint all along.
+    if !c.is_wide() {
+        return false;
+    }
     let c = c.spaced();
-    let drift = match window.usable.last().and_then(|top| top.resident_bytes) {
+    let rise = unbroken_rise(&c, rules);
+    let footprint = |ln_size: f64| {
+        window.usable.iter().find(|m| m.size() == ln_size.exp().round() as u64)?.footprint()
+    };
+    let drift = |ln_size| match footprint(ln_size) {
         None => UNKNOWN_DRIFT,
         Some(bytes) => DRIFT_BY_FOOTPRINT
             .iter()
             .find(|(most, _)| bytes <= *most)
             .map_or(MOST_DRIFT, |(_, drift)| *drift),
     };
+    // True growth shows while the data still fits in a cache.
+    let is_past_drift =
+        rise.0.iter().any(|&(ln_size, ln_c)| ln_c - rise.0[0].1 > drift(ln_size).ln());
+
     let mut slopes = c.top_doublings(EVEN_DOUBLINGS, LEAST_RUNGS).local_slopes();
     let usual = stats::median(&mut slopes).unwrap_or(0.0);
     let is_even = slopes.iter().all(|slope| (slope - usual).abs() <= EVEN_WITHIN.min(usual / 2.0));
-    // A narrow range of sizes has much the same footprint all along.
-    c.is_wide() && !is_even && rise(&c) < drift.ln()
+    !(is_past_drift || is_even && rise.0.last().is_some_and(|top| drift(top.0) <= UNKNOWN_DRIFT))
 }

@@ -25,7 +25,7 @@ const RUNAWAY_SLOPE: f64 = 0.3;
 const LEAST_SHARE: f64 = 0.001;
 
 /// Counts below this owe too much to chance.
-const LEAST_STEPS: u64 = 256;
+pub const LEAST_STEPS: u64 = 256;
 
 /// Sites that lead back to one another.
 #[derive(Debug, Clone, PartialEq)]

@@ -278,7 +278,9 @@ impl Judgement<'_> {
         self.settled &=
             !sites.suspect && (metric == Metric::Time || !trend::has_turned_up(c, rules));
         match trend {
-            Trend::Rising if metric == Metric::Time && clock::caches_could_explain(c, window) => {
+            Trend::Rising
+                if metric == Metric::Time && clock::caches_could_explain(c, window, rules) =>
+            {
                 cliff::at_top(c, metric, claim).unwrap_or(Finding::Drift)
             }
             Trend::Rising => Finding::Rising,

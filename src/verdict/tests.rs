@@ -233,6 +233,9 @@ fn time_alone_does_not_convict_what_caches_could_explain() {
     let chase = Trial::of("n").up_to(1 << 21).run(|n| with_memory(n * latency(n), n)).report;
     assert!(chase.verdict == Some(Inconclusive) && chase.reason.unwrap().contains("caches"));
     assert_eq!(verdict("n", |n| with_memory(n * latency(n), n)), Consistent);
+    let virtualised = [1.5, 2.9, 3.5, 3.9, 7.9, 12.7, 15.4, 24.0, 123.0, 152.0, 194.0];
+    let worst = |n: f64| with_memory(n * virtualised[(n.log2() - 12.0).max(0.0) as usize], n);
+    assert_eq!(Trial::of("n").up_to(1 << 22).run(worst).report.verdict, Some(Inconclusive));
     assert_eq!(verdict("n", |n| with_memory(50.0 + n * n / 8.0, n)), Slower);
     assert_eq!(verdict("n", |n| with_memory(n.powf(1.5), n)), Slower);
 }
@@ -247,10 +250,13 @@ fn steps_decide_until_time_per_step_passes_a_cache_miss() {
     };
     let cached = with(|n| 2.0 + n / 6000.0);
     assert_eq!((cached.verdict, cached.decided_by), (Some(Consistent), Some(Metric::Steps)));
-    assert!(cached.notes[0].starts_with("steps decided"));
+    assert!(cached.disagreement.unwrap().starts_with("steps decided"));
     let unseen = with(|n| 2.0 + n / 4000.0);
     assert_eq!((unseen.verdict, unseen.decided_by), (Some(Slower), Some(Metric::Time)));
-    assert!(unseen.notes[0].starts_with("time decided"));
+    assert!(unseen.disagreement.unwrap().starts_with("time decided"));
+    let far =
+        |n: f64| Call { nanos: n * (2.0 + n / 2000.0), heap_bytes: Some(8.0 * n), ..counted(n) };
+    assert_eq!(Trial::of("n").up_to(1 << 20).run(far).report.decided_by, Some(Metric::Steps));
     assert_eq!(with(|_| 900.0).decided_by, Some(Metric::Steps));
     assert_eq!(verdict("n", |n| Call { nanos: n, ..counted(9.0) }), Consistent);
 }

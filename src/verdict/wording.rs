@@ -2,7 +2,7 @@
 
 use super::series::LEAST_RUNGS;
 use super::{Claim, Finding, Judgement};
-use crate::measurement::{Measurement, UNSEEN_NANOS_PER_STEP};
+use crate::measurement::Measurement;
 use crate::report::{Metric, Status, Verdict};
 use crate::text;
 
@@ -148,7 +148,7 @@ impl Judgement<'_> {
         let top = self.window.usable.last()?;
         let Some(nanos) = top.rung.per_call_nanos else {
             let is_unseen =
-                top.nominal_nanos() > top.rung.cost(Metric::Steps)? * UNSEEN_NANOS_PER_STEP;
+                top.nominal_nanos() > top.rung.cost(Metric::Steps)? * top.most_nanos_per_step();
             return is_unseen.then(|| "most of the time goes on work that steps cannot see; `metric = \"auto\"` would judge it".to_owned());
         };
         let per_step = text::nanos(nanos / top.rung.cost(Metric::Steps)?);

@@ -9,7 +9,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
 
-use crate::{Output, offset, routines, stacks, words, zeroed};
+use crate::{Output, in_executable, routines, stacks, words, zeroed};
 
 /// A table starts with a link to the next table and a flag saying that a thread has it. Two
 /// counts for each place that calls a memory routine follow, and then one for each block.
@@ -200,7 +200,9 @@ unsafe extern "C" fn release_table(own: *mut c_void) {
 /// The site that a table's index stands for.
 fn site(index: usize) -> u64 {
     match index.checked_sub(FIRST_BLOCK) {
-        Some(block) => ADDRESSES.words().get(2 * block).and_then(|&at| offset(at)).unwrap_or(0),
+        Some(block) => {
+            ADDRESSES.words().get(2 * block).and_then(|&at| in_executable(at)).unwrap_or(0)
+        }
         None if index.is_multiple_of(2) => {
             routines::place((index - FIRST_PLACE) / 2) | words::CALLS
         }
@@ -275,10 +277,11 @@ pub fn write_counts(output: Output) {
 /// Writes the edges from each block to its successors and to the functions that it calls.
 pub fn write_flow(output: Output) {
     let mut words = FLOW.words().iter().copied();
-    while let Some(from) = words.next() {
+    // A weak function that is absent shows as a 0, which ends its list early.
+    while let Some(from) = words.find(|&word| word != 0) {
         for _successors_then_callees in 0..2 {
-            for to in words.by_ref().take_while(|&to| to != 0).filter_map(offset) {
-                output.word(offset(from).unwrap_or(0));
+            for to in words.by_ref().take_while(|&to| to != 0).filter_map(in_executable) {
+                output.word(in_executable(from).unwrap_or(0));
                 output.word(to);
             }
         }

@@ -78,11 +78,10 @@ unsafe extern "C" {
     safe fn abort() -> !;
 }
 
-/// An address as an offset into the executable, which is the same in every process; `None` for
-/// an address in a shared library.
-fn offset(address: usize) -> Option<u64> {
+/// An address in the executable, which is linked to a fixed place; `None` for one elsewhere.
+fn in_executable(address: usize) -> Option<u64> {
     let (start, end) = ((&raw const __executable_start).addr(), (&raw const _end).addr());
-    (start..end).contains(&address).then(|| (address - start) as u64)
+    (start..end).contains(&address).then_some(address as u64)
 }
 
 /// Zeroed words straight from the kernel, out of sight of the heap's accounts. They are never

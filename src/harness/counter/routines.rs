@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::{blocks, offset, stacks, words};
+use crate::{blocks, in_executable, stacks, words};
 
 /// How many calling places are told apart. Beyond that they share counts, and none is lost.
 pub const PLACES: usize = 1 << 12;
@@ -11,19 +11,19 @@ pub const PLACES: usize = 1 << 12;
 /// How far to look for a place's slot before sharing another's.
 const MOST_PROBES: usize = 64;
 
-/// An open-addressed set of offsets.
-static OFFSETS: [AtomicU64; PLACES] = [const { AtomicU64::new(0) }; PLACES];
+/// An open-addressed set of addresses.
+static ADDRESSES: [AtomicU64; PLACES] = [const { AtomicU64::new(0) }; PLACES];
 
 pub fn place(index: usize) -> u64 {
-    OFFSETS.get(index).map_or(0, |offset| offset.load(Relaxed))
+    ADDRESSES.get(index).map_or(0, |place| place.load(Relaxed))
 }
 
 /// Counts `bytes` for the call that returns to `caller`.
 pub fn charge(caller: usize, bytes: usize) {
-    let Some(place) = offset(caller) else { return };
+    let Some(place) = in_executable(caller) else { return };
     let mut index = (place.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize % PLACES;
     for _ in 0..MOST_PROBES {
-        let slot = &OFFSETS[index % PLACES];
+        let slot = &ADDRESSES[index % PLACES];
         if slot.load(Relaxed) == place || slot.compare_exchange(0, place, Relaxed, Relaxed).is_ok()
         {
             break;

@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicPtr, AtomicU64, AtomicUsize};
 
-use crate::{Output, blocks, offset, random, words};
+use crate::{Output, blocks, in_executable, random, words};
 
 /// Enough frames to get out of std and name several callers.
 const MOST_FRAMES: usize = 64;
@@ -92,8 +92,8 @@ fn sample(site: u64) -> bool {
     unsafe extern "C" fn visit(frame: *mut c_void, frames_left: *mut usize) -> i32 {
         // SAFETY: the unwinder passes a live frame, and the count from below.
         unsafe {
-            if let Some(offset) = offset(_Unwind_GetIP(frame)) {
-                push(offset);
+            if let Some(address) = in_executable(_Unwind_GetIP(frame)) {
+                push(address);
             }
             *frames_left -= 1;
             i32::from(*frames_left == 0)

@@ -12,7 +12,7 @@ const MOST_WALL_PER_TARGET: u64 = 3;
 
 /// Rounds that have already taken this long are not repeated just to reach `least_calls`:
 /// warming up changes little on such a scale.
-const LONG_NANOS: u64 = 60_000_000;
+const LONG_NANOS: u64 = 40_000_000;
 
 /// No call takes no time; this keeps the logarithm of a vanishing one finite.
 const LEAST_NANOS_PER_CALL: f64 = 0.1;
