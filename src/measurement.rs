@@ -119,6 +119,10 @@ impl Measurement {
         unseen.or(counted).unwrap_or(1.0)
     }
 
+    pub fn steps_in<'s>(&self, sites: impl IntoIterator<Item = &'s Site>) -> u64 {
+        sites.into_iter().map(|&site| self.steps_at(site)).sum()
+    }
+
     /// The steps of one site; 0 if it did not run.
     pub fn steps_at(&self, site: Site) -> u64 {
         self.counts.as_ref().and_then(|counts| counts.sites.get(&site)).copied().unwrap_or(0)

@@ -106,6 +106,12 @@ struct Shape {
 impl Shape {
     fn of(cost: &Curve, is_exact: bool) -> Self {
         let few = cost.top(BEND_POINTS);
+        // Counts that run straight again after a jump are read from past the jump.
+        let past_jump = cost.top(LEAST_RUNGS);
+        let is_straight = (past_jump.slope() - past_jump.last_slope()).abs() <= NEAR_KNOWN;
+        if is_exact && is_straight && few.scatter() > SMOOTH && cost.wobble() <= SMOOTH {
+            return Self { top: past_jump, is_smooth: true, error: 0.0 };
+        }
         if is_smooth(cost, is_exact) {
             return Self { error: 2.0 * few.slope_error(cost.wobble()), top: few, is_smooth: true };
         }
@@ -167,7 +173,7 @@ impl Shape {
 
 fn explosive(cost: &Curve) -> Option<Law> {
     // Lower-order terms fade so fast that the top is all that matters.
-    let top = cost.top_doublings(1, LEAST_RUNGS).top(8);
+    let top = cost.top_doublings(1, LEAST_RUNGS).top(9).spaced();
     let against_size: Vec<_> = top.0.iter().map(|&(x, y)| (x.exp(), y)).collect();
     let rate = stats::slope(&against_size).filter(|&rate| rate > 0.0)?;
     let misfit = |law: &Law| {

@@ -71,8 +71,11 @@ fn fastest_site(window: &Window, growth: &Growth) -> Option<Law> {
         let law =
             estimate(&curve, true).filter(|law| is_clean_fit(law, &curve) && is_enough(law))?;
         let excess = slope - total_slope;
-        (excess <= SAME_SLOPE || !growth.loops(total_slope, excess / 2.0).is_empty())
-            .then_some((law, slope))
+        let is_unbounded = || {
+            !growth.loops(total_slope, excess / 2.0).is_empty()
+                && !growth.follows_a_branch(|rung| rung.steps_at(site), total_slope)
+        };
+        (excess <= SAME_SLOPE || is_unbounded()).then_some((law, slope))
     });
     // A lower-order term throws a fitted base off, so a site with a well-known one is preferred.
     let (fastest, slope) = laws.next()?;

@@ -66,12 +66,13 @@ fn only_the_judged_rungs_are_ranked() {
 #[test]
 fn laws_are_named_through_their_lower_order_terms() {
     type Cost = fn(f64) -> f64;
-    let cases: [(&str, Cost); 17] = [
+    let cases: [(&str, Cost); 18] = [
         ("1", |_| 40.0),
         ("log2(n + 1)", |n| 3.0 * n.log2() + 10.0),
         ("log2(n + 1)^2", |n| 3.0 * n.log2().powi(2)),
         ("sqrt(n)", |n| 4.0 * n.sqrt() + 30.0),
         ("n", |n| 5.0 * n + 1e5),
+        ("n", |n| if n < 1e5 { n } else { 30.0 * n }),
         ("n", |n| 5.0 * (n - 20.0 * n.sqrt()).max(1.0)),
         ("n * log2(n + 1)", |n| n * (n / 256.0).log2().max(1.0)),
         ("n^1.5", |n| n.powf(1.5) + 3.0 * n),

@@ -11,6 +11,9 @@ pub const WIDE_RANGE: f64 = 1.0;
 /// Sizes closer than this ratio give a local slope that is mostly noise.
 const LEAST_SPACING: f64 = 1.3;
 
+/// Every other one of this many sizes still makes three steps.
+const LONG_SWEEP: usize = 7;
+
 /// The acceleration of a term that fades: lower than the model by a power of a quarter or more.
 const FADING: f64 = 0.85;
 
@@ -63,8 +66,13 @@ impl Curve {
         self.top(count.max(self.0.iter().filter(|point| point.0 > start).count() + 1))
     }
 
-    /// Without the points that crowd the one above them, if enough are left.
+    /// Without the points that crowd the one above them, if enough are left. A long sweep keeps
+    /// every other size, since the cost of `2^(n/2)` and its like depends on parity.
     pub fn spaced(&self) -> Self {
+        if !self.is_wide() {
+            let stride = if self.count() >= LONG_SWEEP { 2 } else { 1 };
+            return Self(self.0.iter().copied().rev().step_by(stride).rev().collect());
+        }
         let mut kept: Vec<(f64, f64)> = Vec::new();
         for &point in self.0.iter().rev() {
             if kept.last().is_none_or(|above| above.0 - point.0 >= LEAST_SPACING.ln()) {
@@ -72,7 +80,7 @@ impl Curve {
             }
         }
         kept.reverse();
-        if kept.len() >= 3 && self.is_wide() { Self(kept) } else { self.clone() }
+        if kept.len() >= 3 { Self(kept) } else { self.clone() }
     }
 
     /// The change from the first point to the last, in ln n and in ln cost.

@@ -27,6 +27,9 @@ const LEAST_SHARE: f64 = 0.001;
 /// Counts below this owe too much to chance.
 pub const LEAST_STEPS: u64 = 256;
 
+/// More work than this each time a branch is taken is more likely a coincidence than its doing.
+const MOST_STEPS_PER_BRANCH: u64 = 1000;
+
 /// Sites that lead back to one another.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Loop {
@@ -42,11 +45,11 @@ impl Loop {
     }
 
     pub fn steps(&self, rung: &Measurement) -> u64 {
-        self.sites.iter().map(|&site| rung.steps_at(site)).sum()
+        rung.steps_in(&self.sites)
     }
 
     fn ln_steps_per_entry(&self, rung: &Measurement) -> f64 {
-        let entries: u64 = self.entries.iter().map(|&site| rung.steps_at(site)).sum();
+        let entries = rung.steps_in(&self.entries);
         (self.steps(rung).max(1) as f64 / entries.max(1) as f64).ln()
     }
 }
@@ -55,6 +58,8 @@ impl Loop {
 pub struct Growth<'a> {
     pub base: &'a Measurement,
     pub top: &'a Measurement,
+    /// From the base to the top.
+    rungs: Vec<&'a Measurement>,
     /// Each site that does work on the top rung, with its slope in log-log space.
     pub slopes: Vec<(Site, f64)>,
     edges: Vec<(Site, Site)>,
@@ -65,8 +70,9 @@ impl<'a> Growth<'a> {
     pub fn over(window: &Window<'a>, doublings: u32, flow: Option<&Flow>) -> Option<Self> {
         let rungs = window.history();
         let span = Curve::of_counts(rungs, |_| 1).top_doublings(doublings, 2).count();
-        let [base, .., top] = rungs[rungs.len() - span..] else { return None };
-        let mut growth = Self { base, top, slopes: Vec::new(), edges: flow?.taken(top) };
+        let rungs = rungs[rungs.len() - span..].to_vec();
+        let [base, .., top] = rungs[..] else { return None };
+        let mut growth = Self { base, top, rungs, slopes: Vec::new(), edges: flow?.taken(top) };
         let sites = top.counts.as_ref()?.sites.keys().filter(|site| site.is_work());
         growth.slopes =
             sites.map(|&site| (site, growth.slope(|rung| rung.steps_at(site)))).collect();
@@ -93,6 +99,35 @@ impl<'a> Growth<'a> {
 
     pub fn sites_from(&self, slope: f64) -> impl Iterator<Item = Site> {
         self.slopes.iter().take_while(move |(_, own)| *own >= slope).map(|(site, _)| *site)
+    }
+
+    /// Whether this work is what a branch leads to, in code that keeps to `reference`: the branch
+    /// is steadily taken more often, and the work is a modest amount each time. That covers a
+    /// later loop over what the branch collected, such as a list of collisions.
+    pub fn follows_a_branch(&self, work: impl Fn(&Measurement) -> u64, reference: f64) -> bool {
+        let least = (self.slope(&work) - RUNAWAY_SLOPE).max(reference + RUNAWAY_SLOPE);
+        let least_taken = (work(self.top) / MOST_STEPS_PER_BRANCH).max(LEAST_STEPS / 4);
+        if self.sites_from(least).all(|site| self.top.steps_at(site) < least_taken) {
+            return false;
+        }
+        let slopes: HashMap<_, _> = self.slopes.iter().copied().collect();
+        let mut from_steady_code: HashMap<Site, bool> = HashMap::new();
+        for (from, to) in &self.edges {
+            *from_steady_code.entry(*to).or_insert(true) &=
+                slopes[from] < reference + RUNAWAY_SLOPE / 2.0;
+        }
+        let is_branch = |site: &Site| {
+            from_steady_code.get(site) == Some(&true) && self.base.steps_at(*site) > 0
+        };
+        self.sites_from(least).filter(is_branch).any(|site| {
+            let steps = Curve::of_counts(&self.rungs, |rung| rung.steps_at(site));
+            self.top.steps_at(site) >= least_taken
+                && steps
+                    .spaced()
+                    .local_slopes()
+                    .iter()
+                    .all(|&slope| slope > reference + RUNAWAY_SLOPE)
+        })
     }
 
     /// The loops made of sites that grow at `reference + margin` or more, and whose work per
@@ -139,6 +174,8 @@ pub struct Inspection {
     pub share: f64,
     /// Whether a loop has begun to outgrow it, so that more rungs could convict.
     pub suspect: bool,
+    /// The sites that outgrow it only because a branch is taken more often.
+    pub bounded: Vec<Site>,
     /// Whether some site grows as it does, however little that shows in the total.
     pub keeps_pace: bool,
 }
@@ -162,18 +199,35 @@ pub fn inspect(window: &Window, model: &Model, flow: Option<&Flow>, rules: &Rule
         .into_iter()
         .filter(|found| is_heavy(found.steps(growth.top)))
     {
+        if growth.follows_a_branch(|rung| found.steps(rung), reference) {
+            continue;
+        }
         let c = c_of(&|rung| found.steps(rung));
         let top = top_of(&c);
         let has_run_all_along = found.steps(growth.base) > 0;
         let is_power = !top.is_wide() || top.acceleration().is_some_and(|a| a > LOG_ACCELERATION);
-        inspection.suspect |=
-            c.last_slope() > least && growth.share(found.steps(growth.top)) >= LEAST_SHARE / 100.0;
+        // A loop that started late is steep at first, but three rungs show if it is only a log.
+        let is_young = window
+            .history()
+            .iter()
+            .rev()
+            .take(series::LEAST_RUNGS)
+            .any(|rung| found.steps(rung) == 0);
+        let may_be_power = is_young
+            || c.top(series::LEAST_RUNGS).acceleration().is_none_or(|a| a > LOG_ACCELERATION);
+        inspection.suspect |= may_be_power
+            && c.last_slope() > least
+            && growth.share(found.steps(growth.top)) >= LEAST_SHARE / 100.0;
         if has_run_all_along && is_power && trend::is_sustained(&top, 1.0, least, c.wobble()) {
             inspection.runaways.push(found);
         }
     }
-    inspection.share = growth
-        .share(growth.sites_from(reference + margin).map(|site| growth.top.steps_at(site)).sum());
+    let fast: Vec<_> = growth.sites_from(reference + margin).collect();
+    let fast_steps = |rung: &Measurement| rung.steps_in(&fast);
+    inspection.share = growth.share(fast_steps(growth.top));
+    if inspection.runaways.is_empty() && growth.follows_a_branch(fast_steps, reference) {
+        inspection.bounded = fast;
+    }
     if inspection.share < LEAST_SHARE {
         inspection.runaways.clear();
     }

@@ -265,16 +265,24 @@ impl Judgement<'_> {
                 false => Finding::Falling,
             };
         }
+        let sites = match metric {
+            Metric::Steps => loops::inspect(window, model, claim.flow, rules),
+            _ => loops::Inspection::default(),
+        };
+        // Growth that has an end is left out of the total too.
+        let unbounded = |rung: &Measurement| {
+            rung.rung.steps.unwrap_or(0).saturating_sub(rung.steps_in(&sites.bounded))
+        };
+        let rest = (!sites.bounded.is_empty())
+            .then(|| Curve::of_counts(window.history(), unbounded).over(model));
+        let c = rest.as_ref().unwrap_or(c);
         let trend = trend::of(c, window.count, rules);
         // A cost that multiplies while the model stands still needs no wide range to show it.
         let has_exploded = trend == Trend::Rising && judged.extent().1 >= LEAST_MODEL_GROWTH.ln();
         if !self.spans_enough(model) && !has_exploded {
             return Finding::TooNarrow;
         }
-        let sites = match metric {
-            Metric::Steps => loops::inspect(window, model, claim.flow, rules),
-            _ => loops::Inspection::default(),
-        };
+
         self.settled &=
             !sites.suspect && (metric == Metric::Time || !trend::has_turned_up(c, rules));
         match trend {

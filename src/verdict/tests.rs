@@ -299,6 +299,28 @@ fn a_branch_that_is_only_taken_more_often_does_not_convict() {
     let with_fixed_loop =
         nested("n").run(|n| sites(&[40.0 * n, collisions(n), 30.0 * collisions(n)]));
     assert_eq!(with_fixed_loop.report.verdict, Some(Consistent));
+    let listed = nested("n")
+        .run(|n| sites(&[40.0 * n, 1.0, 300.0 * collisions(n), 10.0 * collisions(n)]))
+        .report;
+    assert_eq!((listed.verdict, listed.law.as_deref()), (Some(Consistent), Some("n")));
+}
+
+#[test]
+fn costly_collisions_do_not_convict_but_do_not_excuse_a_real_quadratic() {
+    let collisions = |n: f64| n * n / (n + 3e7);
+    let costly = nested("n").run(|n| sites(&[3.0 * n, collisions(n), 200.0 * collisions(n)]));
+    assert_eq!(costly.report.verdict, Some(Consistent));
+    assert_eq!(
+        nested("n").run(|n| sites(&[3.0 * n, n, n * n, n * n / 1e5])).report.verdict,
+        Some(Slower)
+    );
+}
+
+#[test]
+fn an_exponential_that_depends_on_parity_is_still_held_to_its_model() {
+    let cost = |n: f64| sites(&[1.0, 1.0, (n / 2.0).floor().exp2()]);
+    assert_eq!(nested("2^(n/2)").run(cost).report.verdict, Some(Consistent));
+    assert_eq!(nested("2^(n/2) / sqrt(n)").run(cost).report.verdict, Some(Slower));
 }
 
 #[test]
