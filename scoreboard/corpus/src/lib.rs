@@ -7,6 +7,8 @@
 pub mod constant;
 pub mod exponential;
 pub mod fractional;
+pub mod held_out;
+pub mod held_out_awkward;
 pub mod inputs;
 pub mod linear;
 pub mod linearithmic;
