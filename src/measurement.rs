@@ -10,7 +10,7 @@ use crate::report::{Metric, Rung, Status};
 pub const UNSEEN_NANOS_PER_STEP: f64 = 200.0;
 
 /// Once the data outgrows the nearer caches, one step of an unrolled loop can miss many times.
-const NEAR_CACHE_BYTES: u64 = 1 << 20;
+pub const NEAR_CACHE_BYTES: u64 = 1 << 20;
 const MISSES_PER_STEP: f64 = 16.0;
 
 /// What a step is taken to last where a decision must not depend on the clock.
@@ -86,7 +86,7 @@ impl Measurement {
             .counts
             .as_ref()
             .zip(self.rung.peak_heap_bytes)
-            .map(|(counts, peak)| counts.setup_heap_bytes + peak);
+            .map(|(counts, peak)| counts.setup_heap_bytes.max(peak));
         heap.max(
             self.resident_bytes
                 .filter(|&bytes| heap.is_none_or(|heap| bytes > 2 * heap + NEAR_CACHE_BYTES)),

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 pub use frames::Locator;
 use suspects::Suspect;
-use symbols::{Place, Symbols};
+use symbols::{CLOSURE, Place, Symbols};
 
 use crate::error::Result;
 use crate::measure::{Instrument, Sample};
@@ -144,7 +144,10 @@ fn lines(
             .filter(|place| place.is_std())
             .map(|place| place.function.clone());
         stack.retain(|place| locator.is_shown(place, instrument.built));
-        stack.dedup();
+        name_closures(&mut stack);
+        // Recursion repeats its lines, and each is worth naming once.
+        let mut seen = std::collections::HashSet::new();
+        stack.retain(|place| seen.insert((place.file.clone(), place.line)));
         stack.truncate(MOST_FRAMES);
         if let Some(place) = stack.first() {
             by_function
@@ -172,6 +175,16 @@ fn lines(
     let mut entries: Vec<_> = by_function.into_values().filter_map(entry).collect();
     entries.sort_by_key(|entry| entry.frames.first().map(|frame| (frame.file.clone(), frame.line)));
     entries
+}
+
+/// A closure goes by the name of the nearest function of its file that called it.
+fn name_closures(stack: &mut Stack) {
+    for i in 0..stack.len() {
+        let is_owner = |place: &&Place| place.function != CLOSURE && place.file == stack[i].file;
+        if let Some(owner) = stack[i..].iter().find(is_owner) {
+            stack[i].function = owner.function.clone();
+        }
+    }
 }
 
 /// The value that comes most often, and how often. Of equals, the least.

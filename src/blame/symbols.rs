@@ -6,6 +6,8 @@ use std::path::Path;
 
 use addr2line::Loader;
 
+pub const CLOSURE: &str = "{closure}";
+
 /// A position in a function, as the debug information has it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
@@ -84,7 +86,7 @@ fn short_name(name: &str) -> String {
     };
     let plain: String = name.replace("->", "").chars().filter(outside_brackets).collect();
     let last = plain.rsplit("::").find(|segment| !segment.is_empty()).unwrap_or_default();
-    if last.starts_with('{') { "{closure}".to_owned() } else { last.to_owned() }
+    if last.starts_with('{') { CLOSURE.to_owned() } else { last.to_owned() }
 }
 
 #[cfg(test)]

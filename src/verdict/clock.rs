@@ -5,13 +5,15 @@ use super::curve::Curve;
 use super::series::LEAST_RUNGS;
 use super::trend::SUSTAINED_DOUBLINGS;
 use super::window::Window;
+use crate::measurement::{Measurement, NEAR_CACHE_BYTES};
 use crate::report::Metric;
 use crate::stats;
 
 /// How far C can rise for no reason but the memory system, by the bytes that a workload touches.
 /// Chasing pointers is the worst case: in a virtual machine it slows 300-fold on the way out to
 /// main memory.
-const DRIFT_BY_FOOTPRINT: [(u64, f64); 3] = [(256 << 10, 5.0), (1 << 20, 15.0), (8 << 20, 150.0)];
+const DRIFT_BY_FOOTPRINT: [(u64, f64); 3] =
+    [(256 << 10, 5.0), (NEAR_CACHE_BYTES, 15.0), (8 << 20, 150.0)];
 const MOST_DRIFT: f64 = 500.0;
 /// For timings from elsewhere, whose footprint is unknown.
 const UNKNOWN_DRIFT: f64 = 20.0;
@@ -19,10 +21,12 @@ const UNKNOWN_DRIFT: f64 = 20.0;
 /// A rise this large over three doublings is plain even if one noisy rung breaks its run.
 const PLAIN_RISE: f64 = 3.0;
 
-/// Caches act in stages. Where the footprint is small or unknown, a rise this even, over this many
-/// doublings or the whole ladder, is a power law.
+/// Caches act in stages, so a rise whose slopes are this near one another is a power law: over
+/// this many doublings if the footprint is unknown, and over the sustained ones if it is small
+/// and the slope is steep.
 const EVEN_WITHIN: f64 = 0.2;
 const EVEN_DOUBLINGS: u32 = 6;
+const STEEP: f64 = 0.4;
 
 /// Shorter calls, each after a long setup, are at the mercy of one page fault.
 const LEAST_TELLING_NANOS: f64 = 1e6;
@@ -49,12 +53,17 @@ pub enum Unseen {
 }
 
 pub fn unseen_work(window: &Window, rules: &Rules) -> Unseen {
-    let telling =
-        window.usable.last().filter(|top| top.rung.per_call_nanos >= Some(LEAST_TELLING_NANOS));
-    let Some((per_step, top_rung)) = per_step(window).zip(telling) else { return Unseen::No };
+    let is_telling = window
+        .usable
+        .last()
+        .is_some_and(|top| top.rung.per_call_nanos >= Some(LEAST_TELLING_NANOS));
+    let Some(per_step) = per_step(window).filter(|_| is_telling) else { return Unseen::No };
     let top = per_step.top_doublings(SUSTAINED_DOUBLINGS, LEAST_RUNGS);
-    let is_past_a_miss =
-        top.0.last().is_some_and(|point| point.1 > top_rung.most_nanos_per_step().ln());
+    // Much data excuses a slow step, but not one that was too slow while there was still little.
+    let is_too_slow = |m: &&Measurement| {
+        m.rung.per_call_nanos >= Some(LEAST_TELLING_NANOS) && m.unseen_nanos().is_some()
+    };
+    let is_past_a_miss = window.judged().iter().any(is_too_slow);
     let is_steady = top.local_slopes().iter().all(|&slope| slope > rules.slope_tolerance)
         && top.extent().1 > rules.noise_floor.ln();
     let keeps_rising = is_steady || top.extent().1 > PLAIN_RISE.ln();
@@ -100,8 +109,17 @@ pub fn caches_could_explain(c: &Curve, window: &Window, rules: &Rules) -> bool {
     let is_past_drift =
         rise.0.iter().any(|&(ln_size, ln_c)| ln_c - rise.0[0].1 > drift(ln_size).ln());
 
-    let mut slopes = c.top_doublings(EVEN_DOUBLINGS, LEAST_RUNGS).local_slopes();
-    let usual = stats::median(&mut slopes).unwrap_or(0.0);
-    let is_even = slopes.iter().all(|slope| (slope - usual).abs() <= EVEN_WITHIN.min(usual / 2.0));
-    !(is_past_drift || is_even && rise.0.last().is_some_and(|top| drift(top.0) <= UNKNOWN_DRIFT))
+    let is_even = |doublings, least: f64| {
+        let mut slopes = c.top_doublings(doublings, LEAST_RUNGS).local_slopes();
+        let usual = stats::median(&mut slopes).unwrap_or(0.0);
+        usual >= least
+            && slopes.iter().all(|slope| (slope - usual).abs() <= EVEN_WITHIN.min(usual / 2.0))
+    };
+    let is_power = match window.usable.last().and_then(|top| top.footprint()) {
+        Some(bytes) if bytes > NEAR_CACHE_BYTES => false,
+        known => {
+            is_even(EVEN_DOUBLINGS, 0.0) || known.is_some() && is_even(SUSTAINED_DOUBLINGS, STEEP)
+        }
+    };
+    !is_past_drift && !is_power
 }

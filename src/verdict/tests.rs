@@ -254,9 +254,17 @@ fn steps_decide_until_time_per_step_passes_a_cache_miss() {
     let unseen = with(|n| 2.0 + n / 4000.0);
     assert_eq!((unseen.verdict, unseen.decided_by), (Some(Slower), Some(Metric::Time)));
     assert!(unseen.disagreement.unwrap().starts_with("time decided"));
-    let far =
-        |n: f64| Call { nanos: n * (2.0 + n / 2000.0), heap_bytes: Some(8.0 * n), ..counted(n) };
-    assert_eq!(Trial::of("n").up_to(1 << 20).run(far).report.decided_by, Some(Metric::Steps));
+    // With much data, it matters whether steps were too slow while there was still little.
+    let far = |nanos_per_step: fn(f64) -> f64| {
+        let call = |n: f64| Call {
+            nanos: n * nanos_per_step(n),
+            heap_bytes: Some(32.0 * n),
+            ..counted(n)
+        };
+        Trial::of("n").up_to(1 << 18).run(call).report
+    };
+    assert_eq!(far(|n| 10.0 + n / 500.0).decided_by, Some(Metric::Steps));
+    assert_eq!(far(|n| 10.0 + n / 100.0).verdict, Some(Slower));
     assert_eq!(with(|_| 900.0).decided_by, Some(Metric::Steps));
     assert_eq!(verdict("n", |n| Call { nanos: n, ..counted(9.0) }), Consistent);
 }

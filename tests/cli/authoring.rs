@@ -139,7 +139,7 @@ fn verify_calls_the_two_smallest_sizes_and_judges_nothing() {
     let ran = AUTHORING.typed("verify find_as_linear words/square").exits(0);
     ran.says("find_as_linear/k ran at k = 1 and 2").says("words/square ran at n = 1,000 and 2,000");
     let ran = AUTHORING.typed("verify checked --param-floor 16").exits(1);
-    ran.says("declared n").says("check failed at n = 32");
+    ran.says("declared n").says("wrong result at n = 32");
 }
 
 #[test]

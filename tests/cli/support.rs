@@ -29,11 +29,15 @@ impl Project {
         Self { root }
     }
 
-    /// A copy of `fixtures/<fixture>`.
+    /// A copy of `fixtures/<fixture>`. A package with a binary keeps its manifest there as
+    /// `Cargo.toml.in`, or `cargo install --git` would ask which package is meant.
     pub fn copy(fixture: &str, name: &str) -> Self {
         let project = Self::empty(name);
         for (path, contents) in files(&repository().join("fixtures").join(fixture)) {
-            project.write(path, contents);
+            project.write(
+                if path.ends_with("Cargo.toml.in") { path.with_extension("") } else { path },
+                contents,
+            );
         }
         project
     }

@@ -1,7 +1,7 @@
 //! Scores cargo ladder and its peers on workloads of known growth, for accuracy and for speed.
 //!
 //! ```text
-//! cargo run --release --manifest-path scoreboard/Cargo.toml
+//! cargo run --release --manifest-path scoreboard/Cargo.toml --example scoreboard
 //! ```
 //!
 //! # Method
