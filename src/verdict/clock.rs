@@ -3,7 +3,7 @@
 use super::Rules;
 use super::curve::Curve;
 use super::series::LEAST_RUNGS;
-use super::trend::SUSTAINED_DOUBLINGS;
+use super::trend::{self, SUSTAINED_DOUBLINGS, Trend};
 use super::window::Window;
 use crate::measurement::{Measurement, NEAR_CACHE_BYTES};
 use crate::report::Metric;
@@ -122,4 +122,12 @@ pub fn caches_could_explain(c: &Curve, window: &Window, rules: &Rules) -> bool {
         }
     };
     !is_past_drift && !is_power
+}
+
+/// Whether time was plainly outgrowing the model until the very last step, which may be noise.
+pub fn rests_on_one_rung(c: &Curve, window: &Window, rules: &Rules) -> bool {
+    let below = c.spaced().without_top();
+    below.count() >= LEAST_RUNGS
+        && trend::of(&below, window.count, rules) == Trend::Rising
+        && !caches_could_explain(&below, window, rules)
 }

@@ -59,6 +59,10 @@ impl Curve {
         Self(self.0[self.count().saturating_sub(count)..].to_vec())
     }
 
+    pub fn without_top(&self) -> Self {
+        Self(self.0[..self.count().saturating_sub(1)].to_vec())
+    }
+
     /// The fewest top points, but at least `count`, that span this many doublings; or all.
     pub fn top_doublings(&self, doublings: u32, count: usize) -> Self {
         let start =

@@ -299,6 +299,11 @@ impl Judgement<'_> {
             Trend::Falling | Trend::Easing if sites.keeps_pace && judged.slope() < 0.0 => {
                 Finding::KeepsPace
             }
+            Trend::Easing
+                if metric == Metric::Time && clock::rests_on_one_rung(c, window, rules) =>
+            {
+                Finding::Unclear
+            }
             Trend::Falling => Finding::Falling,
             Trend::Level => Finding::Level,
             Trend::Easing => Finding::Easing,

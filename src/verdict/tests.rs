@@ -139,6 +139,15 @@ fn one_noisy_rung_is_not_growth() {
 }
 
 #[test]
+fn one_noisy_rung_does_not_acquit_either() {
+    let report = Trial::of("n")
+        .up_to(4096)
+        .run(|n| timed(n * n * if n == 2048.0 { 2.0 } else { 1.0 }))
+        .report;
+    assert_eq!(report.verdict, Some(Inconclusive));
+}
+
+#[test]
 fn quadratic_up_to_a_limit_is_linear() {
     for limit in [100.0, 1000.0, 4096.0, 8000.0] {
         assert_eq!(verdict("n", |n| counted(2.0 * n * n.min(limit))), Consistent, "{limit}");

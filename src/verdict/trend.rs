@@ -100,7 +100,7 @@ fn smooth(c: &Curve, window: &Curve, tolerance: f64, rules: &Rules) -> Trend {
         return Trend::Level;
     }
     // A last step no greater than the noise floor, after level ones, is one noisy rung.
-    let before = Curve(c.0[..c.count() - 1].to_vec()).top(3);
+    let before = c.without_top().top(3);
     let is_blip = c.top(2).extent().1 <= rules.noise_floor.ln() && before.slope() <= tolerance;
     if last <= tolerance || is_blip { Trend::Easing } else { Trend::Unclear }
 }

@@ -83,7 +83,10 @@ fn innocent_workloads_are_consistent_by_both_metrics_together() {
 
 #[test]
 fn time_convicts_work_that_steps_cannot_see() {
-    let report = PROJECT.report(&["run", "--tag", "unseen"], 1);
+    let report = PROJECT.report(
+        &["run", "--tag", "unseen", "--outer-trials", "3", "--max-seconds-per-call", "10"],
+        1,
+    );
     assert_eq!(report.ladders.len(), 3);
     for ladder in &report.ladders {
         assert_convicted(ladder, Metric::Time);
