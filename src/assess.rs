@@ -78,7 +78,10 @@ pub fn fill(
     let law_of = |metric| {
         autofit::law_of(&judgement.window, metric, claim.flow).filter(|_| !judgement.is_sudden())
     };
-    let estimate = law_of(judgement.work);
+    // A suggestion is a `complexity`, so it is about the work even when space decided.
+    let fitted =
+        judgement.decided_by.filter(|&metric| metric != Metric::Space).unwrap_or(judgement.work);
+    let estimate = law_of(fitted);
     let deciding =
         if judgement.decided_by == Some(Metric::Space) { law_of(Metric::Space) } else { estimate };
     let text = |estimate: Option<Estimate>| estimate.map(|estimate| estimate.law.text(&variable));
@@ -99,8 +102,9 @@ pub fn fill(
     }
     if auto_fit && report.kind == Kind::Growing {
         let variable = report.variable.as_deref().unwrap_or(DEFAULT_VARIABLE);
-        report.auto_fit =
-            Some(autofit::rank(&judgement.window, judgement.work, estimate, variable));
+        report.auto_fit = Some(autofit::rank(&judgement.window, fitted, estimate, variable));
+    } else if auto_fit {
+        report.notes.push("--auto-fit has no effect on a fixed problem".to_owned());
     }
 }
 
@@ -167,7 +171,8 @@ pub fn doubt_if_cut(report: &mut LadderReport, walk: &Walk) {
         return;
     };
     let stands = match report.verdict {
-        None | Some(Verdict::Failed) => true,
+        None => walk.rungs.iter().any(Measurement::is_ok),
+        Some(Verdict::Failed) => true,
         Some(Verdict::Inconclusive) => false,
         Some(verdict) => walk.got_far_enough(verdict == Verdict::Slower),
     };

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
-use crate::manifest::{RuleFlags, SettingFlags, settings};
+use crate::manifest::{RuleFlags, SettingFlags, parsers};
 use crate::output::OutputFlags;
 use crate::selection::{SelectionFlags, Shard};
 use crate::workspace::CargoFlags;
@@ -138,7 +138,7 @@ pub(crate) struct GateFlags {
     #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = percent)]
     pub regression_threshold: Option<f64>,
     /// Share this much measuring time among the ladders
-    #[arg(long, value_name = "SECONDS", value_parser = settings::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = parsers::seconds)]
     pub total_seconds: Option<f64>,
     /// Take only this part of the selection, such as 2/4
     #[arg(long, value_name = "K/N")]
@@ -146,7 +146,7 @@ pub(crate) struct GateFlags {
 }
 
 fn percent(text: &str) -> Result<f64, String> {
-    settings::tolerance(text.trim_end_matches('%'))
+    parsers::tolerance(text.trim_end_matches('%'))
 }
 
 #[derive(Debug, Args)]
@@ -223,10 +223,10 @@ pub(crate) struct Profile {
     /// The ladder
     pub name: String,
     /// The size; a fixed problem has none
-    #[arg(long, value_name = "N", value_parser = settings::size)]
+    #[arg(long, value_name = "N", value_parser = parsers::size)]
     pub param: Option<u64>,
     /// Repeat the call for this long
-    #[arg(long, default_value = "1", value_parser = settings::seconds)]
+    #[arg(long, default_value = "1", value_parser = parsers::seconds)]
     pub seconds: f64,
     /// The profiler and its arguments; the harness's command line is added to them
     #[arg(last = true, required = true, value_name = "CMD")]

@@ -53,37 +53,51 @@ pub fn compare(
     let mut comparison = Comparison {
         ladders: sides.iter().map(|side| side.label.clone()).collect(),
         crossovers: (1..sides.len()).filter_map(|index| crossover(&ratios, sides, index)).collect(),
-        cannot_check: obstacle(sides, &common),
         ratios,
         ..Comparison::default()
     };
-    if comparison.cannot_check.is_none() {
-        let digest = |side: &Side, size: &u64| side.results[size].digests[0];
-        let diverging: Vec<_> = common
-            .iter()
-            .copied()
-            .filter(|size| sides.iter().any(|side| digest(side, size) != digest(&sides[0], size)))
-            .collect();
-        for (index, side) in sides.iter().enumerate() {
-            if let Some(size) = diverging.first()
-                && again(index, *size)?
-                    .is_some_and(|result| result.digests.first() != Some(&digest(side, size)))
-            {
-                comparison.cannot_check = Some(varies(side));
-            }
-        }
-        if comparison.cannot_check.is_none() {
-            comparison.agree_on_common = Some(diverging.is_empty());
-            comparison.first_divergence = diverging.first().copied();
-            comparison.previews = diverging
-                .iter()
-                .take(1)
-                .flat_map(|size| sides.iter().map(|side| side.results[size].preview.clone()))
-                .collect();
-            comparison.diverging_params = diverging;
-        }
+    // A side that cannot be checked leaves agreement open, but must not hide a mismatch of the rest.
+    let mut obstacles: Vec<_> = sides.iter().map(|side| obstacle(side, &common)).collect();
+    let first =
+        sides.iter().zip(&obstacles).find(|(_, obstacle)| obstacle.is_none()).map(|(side, _)| side);
+    for (side, obstacle) in
+        sides.iter().zip(&mut obstacles).filter(|(_, obstacle)| obstacle.is_none())
+    {
+        *obstacle = first.and_then(|first| unlike_types(first, side, common[0]));
     }
-    Ok(Comparison { common_params: common, ..comparison })
+    let digest = |index: usize, size: &u64| sides[index].results[size].digests[0];
+    let diverging = loop {
+        let checked: Vec<_> =
+            (0..sides.len()).filter(|&index| obstacles[index].is_none()).collect();
+        let differs = |size: &&u64| {
+            checked.iter().any(|&index| digest(index, size) != digest(checked[0], size))
+        };
+        let diverging: Vec<_> = common.iter().filter(differs).copied().collect();
+        let Some(size) = diverging.first() else { break diverging };
+        for &index in &checked {
+            let fresh = again(index, *size)?.and_then(|result| result.digests.first().copied());
+            obstacles[index] =
+                fresh.filter(|&fresh| fresh != digest(index, size)).map(|_| varies(&sides[index]));
+        }
+        if checked.iter().all(|&index| obstacles[index].is_none()) {
+            break diverging;
+        }
+    };
+    if let Some(size) = diverging.first() {
+        let preview = |(side, obstacle): (&Side, &Option<String>)| match obstacle {
+            None => side.results[size].preview.clone(),
+            Some(_) => "(not checked)".to_owned(),
+        };
+        comparison.previews = sides.iter().zip(&obstacles).map(preview).collect();
+        (comparison.agree_on_common, comparison.first_divergence) = (Some(false), Some(*size));
+    } else {
+        let idle = sides.iter().zip(&completed).find(|(_, rungs)| rungs.is_empty());
+        let idle =
+            idle.map(|(side, _)| format!("`{}` completed no size; mend that first", side.label));
+        comparison.cannot_check = idle.or(obstacles.into_iter().flatten().next());
+        comparison.agree_on_common = comparison.cannot_check.is_none().then_some(true);
+    }
+    Ok(Comparison { common_params: common, diverging_params: diverging, ..comparison })
 }
 
 fn varies(side: &Side) -> String {
@@ -93,27 +107,26 @@ fn varies(side: &Side) -> String {
     )
 }
 
-/// Why the results cannot be checked, and the remedy.
-fn obstacle(sides: &[Side], common: &[u64]) -> Option<String> {
-    let Some(size) = common.first() else {
+/// Why a side's results cannot be checked, and the remedy.
+fn obstacle(side: &Side, common: &[u64]) -> Option<String> {
+    if common.is_empty() {
         return Some("the ladders completed no size in common; give them the same `param-schedule` and `param-floor`".to_owned());
-    };
-    let hashed_type =
-        |side: &Side| side.results.get(size).and_then(|result| result.hashed_type.clone());
-    sides.iter().find_map(|side| {
-        let results = || common.iter().filter_map(|size| side.results.get(size));
-        match results().find_map(|result| result.opaque.as_ref()) {
-            Some(reason) => Some(format!("`{}` {reason}", side.label)),
-            None if results().any(|result| result.varies() || result.digests.is_empty()) => {
-                Some(varies(side))
-            }
-            None => (hashed_type(side) != hashed_type(&sides[0])).then(|| {
-                format!(
-                    "`{}` and `{}` return different types, one of them without `Debug`; derive it",
-                    sides[0].label, side.label
-                )
-            }),
-        }
+    }
+    let results = || common.iter().filter_map(|size| side.results.get(size));
+    match results().find_map(|result| result.opaque.as_ref()) {
+        Some(reason) => Some(format!("`{}` {reason}", side.label)),
+        None => results()
+            .any(|result| result.varies() || result.digests.is_empty())
+            .then(|| varies(side)),
+    }
+}
+
+fn unlike_types(first: &Side, side: &Side, size: u64) -> Option<String> {
+    (first.results[&size].hashed_type != side.results[&size].hashed_type).then(|| {
+        format!(
+            "`{}` and `{}` return different types, one of them without `Debug`; derive it",
+            first.label, side.label
+        )
     })
 }
 
@@ -207,6 +220,22 @@ mod tests {
             (vec!["32".into(), "20".into()], vec![32, 64, 128])
         );
         assert_eq!(found.crossovers, []);
+    }
+
+    #[test]
+    fn a_side_that_cannot_be_checked_hides_no_mismatch() {
+        let unit = measured(
+            &SIZES,
+            |n| n,
+            |_| Returned { opaque: Some("returns `()`".into()), ..Returned::default() },
+        );
+        let all =
+            [unit, measured(&SIZES, |n| n, value), measured(&SIZES, |n| n, |n| value(n.min(20)))];
+        let sides =
+            all.each_ref().map(|(report, results)| Side { label: String::new(), report, results });
+        let found = compare(&sides, |_, _| Ok(None)).unwrap();
+        assert_eq!((found.agree_on_common, found.first_divergence), (Some(false), Some(32)));
+        assert_eq!(found.previews, ["(not checked)", "32", "20"]);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Names the law of one curve, preferring the simplest that the data supports.
 
+use std::ops::Range;
+
 use super::law::{Explosion, Law};
 use crate::stats;
 use crate::verdict::curve::Curve;
@@ -16,6 +18,15 @@ const KNOWN_BASES: [f64; 2] = [1.618, 1.414];
 
 /// No polynomial that a ladder can climb is steeper than this.
 const STEEPEST_POWER: f64 = 6.5;
+
+/// An exponential's slope doubles with the size: less with a power in front, more under a fixed
+/// cost. A greater ratio is a jump.
+const SLOPE_GROWTH: Range<f64> = 1.4..4.0;
+
+/// A well-known base may fit this many times worse than one that was free to be anything.
+const NAMED_ALLOWANCE: f64 = 1.5;
+/// An exponential that misses by more than this part of its own growth is no fit.
+const WORST_MISFIT: f64 = 0.1;
 
 /// How far a slope may be from a whole or half power, or from a rarer one, and still be it.
 const NEAR_SIMPLE: f64 = 0.04;
@@ -46,16 +57,15 @@ pub fn estimate(cost: &Curve, is_exact: bool) -> Option<Law> {
 
 /// Whether the slope is beyond any power, or itself doubles with the size.
 pub fn is_explosive(cost: &Curve) -> bool {
-    match cost.spaced().top(4).local_slopes()[..] {
-        [earlier, before, last] if cost.is_wide() => {
-            last > STEEPEST_POWER
-                || last > 3.0 && earlier > 0.5 && before > 1.4 * earlier && last > 1.4 * before
-        }
-        [before, last] if cost.is_wide() => {
-            last > STEEPEST_POWER || last > 3.0 && last > 1.4 * before
-        }
-        _ => cost.slope() > STEEPEST_POWER,
+    if !cost.is_wide() {
+        return cost.slope() > STEEPEST_POWER;
     }
+    let slopes = cost.spaced().top(BEND_POINTS).local_slopes();
+    let multiplies = slopes.len() >= 2
+        && slopes.windows(2).all(|pair| SLOPE_GROWTH.contains(&(pair[1] / pair[0])));
+    slopes
+        .last()
+        .is_some_and(|&last| last > STEEPEST_POWER || last > STEEPEST_POWER / 2.0 && multiplies)
 }
 
 fn polynomial(cost: &Curve, is_exact: bool) -> Option<Law> {
@@ -68,7 +78,7 @@ fn polynomial(cost: &Curve, is_exact: bool) -> Option<Law> {
     let known = |powers: &[f64]| {
         powers.iter().find(|&&power| shape.is_exactly(power)).map(|&power| Law::power(power, 0))
     };
-    let (whole, half) = ((slope + 0.3).floor(), slope.floor() + 0.5);
+    let (whole, half) = ((slope + STEEPEST_LOG).floor(), slope.floor() + 0.5);
     let last = shape.top.last_slope();
     let free = Law { is_named: false, ..Law::power((last * 100.0).round() / 100.0, 0) };
 
@@ -198,6 +208,7 @@ fn explosive(cost: &Curve) -> Option<Law> {
     });
     let best = named.min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
     // A named law may fit a little worse than one that had a free parameter.
-    let law = if misfit(&best) <= 1.5 * misfit(&free) + SMOOTH / 4.0 { best } else { free };
-    (misfit(&law) < 0.1 * top.extent().1).then_some(law)
+    let law =
+        if misfit(&best) <= NAMED_ALLOWANCE * misfit(&free) + SMOOTH / 4.0 { best } else { free };
+    (misfit(&law) < WORST_MISFIT * top.extent().1).then_some(law)
 }

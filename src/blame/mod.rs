@@ -14,6 +14,7 @@ use suspects::Suspect;
 use symbols::{CLOSURE, Place, Symbols};
 
 use crate::error::Result;
+use crate::manifest::Ladder;
 use crate::measure::{Instrument, Sample};
 use crate::report::{Blame, Frame};
 use crate::verdict::{Claim, Judgement};
@@ -192,4 +193,12 @@ fn commonest<T: Ord>(values: impl Iterator<Item = T>) -> Option<(T, usize)> {
     let mut counts = std::collections::BTreeMap::new();
     values.for_each(|value| *counts.entry(value).or_insert(0) += 1);
     counts.into_iter().rev().max_by_key(|(_, count)| *count)
+}
+
+/// A note, if the guilty work is `run` dropping the input that it took over.
+pub fn dropped_input(blame: &[Blame], ladder: &Ladder) -> Option<String> {
+    let first = blame.first().filter(|_| ladder.workload.setup_each.is_some())?;
+    (first.inside.as_deref() == Some("drop_in_place") && first.frames.len() == 1).then(|| {
+        "`run` drops `input`, and that is measured; borrow it instead, or return it".to_owned()
+    })
 }

@@ -9,7 +9,7 @@ use crate::manifest::Ladder;
 use crate::output::Output;
 use crate::process;
 use crate::progress::Progress;
-use crate::report::{Outcome, Report, Verdict};
+use crate::report::{Outcome, Report};
 use crate::session::{Session, Wanted};
 use crate::workspace::Workspace;
 
@@ -39,8 +39,7 @@ pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
         if let Some(flags) = ladder.error.as_deref().and_then(flags_for_keys) {
             progress.say(&format!("with `try`, keys are given as flags: {flags}"));
         }
-        let has_worked = ladder.error.is_none()
-            && !matches!(ladder.verdict, Some(Verdict::Failed | Verdict::Inconclusive));
+        let has_worked = ladder.outcome(true) == Outcome::Passed;
         ladder.declaration =
             has_worked.then(|| declaration(arguments, &name, ladder.law.as_deref()));
         output.ladder(ladder, false)?;

@@ -41,8 +41,29 @@ pub fn groups(selected: &[Ladder], flags: &SelectionFlags) -> Result<Vec<Group>>
         return Err(Error::new("a comparison needs two or more ladders")
             .help("name them, as in `cargo ladder compare a b`, or use `cargo ladder run`"));
     }
-    groups.iter_mut().for_each(|group| group.must_agree = !is_bare);
-    Ok(groups)
+    let parts = groups.into_iter().flat_map(|group| {
+        by_suffix(&group.members, selected)
+            .into_iter()
+            .map(move |members| (members, group.tag.clone()))
+    });
+    Ok(parts.map(|(members, tag)| Group { members, tag, must_agree: !is_bare }).collect())
+}
+
+/// Declarations with the same cases or variables are compared case by case, since only there do
+/// their ladders get the same input.
+fn by_suffix(members: &[usize], selected: &[Ladder]) -> Vec<Vec<usize>> {
+    let mut parts: IndexMap<_, Vec<usize>> = IndexMap::new();
+    for &index in members {
+        parts
+            .entry(selected[index].name.split_once('/').map(|(_, suffix)| suffix))
+            .or_default()
+            .push(index);
+    }
+    if parts.values().all(|part| part.len() >= 2) {
+        parts.into_values().collect()
+    } else {
+        vec![members.to_vec()]
+    }
 }
 
 /// The distinct sets of two or more ladders that have the same kind and a key in common.

@@ -1,5 +1,7 @@
 //! `--baseline` and `--save-baseline`: the files around the pure comparison in `baseline`.
 
+use std::path::Path;
+
 use crate::cli::GateFlags;
 use crate::destination::Destination;
 use crate::error::Result;
@@ -13,6 +15,8 @@ pub struct Gate<'a> {
     flags: &'a GateFlags,
     progress: &'a Progress,
     against: Option<Report>,
+    /// What the file to be saved holds now.
+    old: Option<Report>,
     destination: Option<Destination>,
     /// Whether the run would replace the baseline that it is held to.
     replaces_own: bool,
@@ -35,7 +39,17 @@ impl<'a> Gate<'a> {
             path => path.map(saved::load).transpose()?,
         };
         let destination = written.map(Destination::open).transpose()?;
-        Ok(Self { flags, progress, against, destination, replaces_own })
+        // Entries of the old file may be kept, so one that cannot be read must not be written over.
+        let has_contents =
+            |path: &&Path| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        let old = match written.filter(has_contents) {
+            Some(_) if replaces_own => against.clone(),
+            path => path
+                .map(saved::load)
+                .transpose()
+                .map_err(|error| error.help("to replace it, delete it first"))?,
+        };
+        Ok(Self { flags, progress, against, old, destination, replaces_own })
     }
 
     pub fn compare(
@@ -71,9 +85,9 @@ impl<'a> Gate<'a> {
             self.progress.say(&format!("the baseline `{path}` is not saved, since this run {why}"));
             return Ok(());
         }
-        let old = Some(path).filter(|path| path.is_file()).and_then(|path| saved::load(path).ok());
+
         destination.write(&render::render(
-            &baseline::updated(old.as_ref(), report, still_declared),
+            &baseline::updated(self.old.as_ref(), report, still_declared),
             Format::Json,
             Options::default(),
         ))

@@ -21,7 +21,16 @@ const HEAP_BYTES_PER_STEP: f64 = 4.0;
 
 /// An unsettled ladder climbs on until a rung would pass this effort. Built-in limits are set
 /// where the worst case still feels instant, so code that is slow only below one shows it by then.
-pub const COSTLY: f64 = 32.0;
+const COSTLY: f64 = 32.0;
+
+/// The least effort at which a cubic's climb ends, and so at which a conviction counts as confirmed.
+pub const CONFIRMED: f64 = COSTLY / 8.0;
+
+/// A rung whose effort is this many times the least one's owes next to nothing to a fixed cost.
+const MULTIPLIED: f64 = 8.0;
+
+/// With nothing counted, a setup runs once where the call runs at least this often.
+const CALLS_PER_SETUP: f64 = 2.0;
 
 /// A drop in slope that is more than a log factor or a lower-order term would make.
 const SLOWING: f64 = 0.25;
@@ -33,7 +42,9 @@ const PATIENCE_RUNGS: usize = 12;
 /// The effort of the call, the setup and the memory of one rung.
 fn effort(rung: &Measurement) -> f64 {
     let nanos = rung.unseen_nanos().unwrap_or(0.0);
-    let Some(counts) = &rung.counts else { return nanos.max(rung.setup_nanos / 2.0) / BIG_NANOS };
+    let Some(counts) = &rung.counts else {
+        return nanos.max(rung.setup_nanos / CALLS_PER_SETUP) / BIG_NANOS;
+    };
     let in_steps =
         |steps: u64, heap_bytes: u64| steps as f64 + heap_bytes as f64 / HEAP_BYTES_PER_STEP;
     let setup_steps = in_steps(counts.setup_steps, counts.setup_heap_bytes);
@@ -60,9 +71,13 @@ impl<'a> Climb<'a> {
     /// The effort that a rung owes to its size: a fixed cost does not make it big.
     fn grown(&self, rung: &Measurement) -> f64 {
         let fixed = self.0.iter().map(|m| effort(m)).fold(f64::INFINITY, f64::min);
-        // From a high floor, even the first rung's effort may be all growth.
-        let has_multiplied = effort(rung) >= 8.0 * fixed;
-        if has_multiplied { effort(rung) } else { (effort(rung) - fixed).min(effort(rung) / 8.0) }
+
+        let has_multiplied = effort(rung) >= MULTIPLIED * fixed;
+        if has_multiplied {
+            effort(rung)
+        } else {
+            (effort(rung) - fixed).min(effort(rung) / MULTIPLIED)
+        }
     }
 
     pub fn top_effort(&self) -> f64 {

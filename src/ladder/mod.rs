@@ -8,7 +8,7 @@ pub mod schedule;
 #[cfg(test)]
 mod tests;
 
-use effort::{COSTLY, Climb};
+use effort::{CONFIRMED, Climb};
 
 use crate::autofit;
 use crate::error::Result;
@@ -36,7 +36,7 @@ pub struct Walk {
 impl Walk {
     /// Whether the ladder got as far as an early stop would have needed, to acquit or to convict.
     pub fn got_far_enough(&self, to_convict: bool) -> bool {
-        Climb::of(&self.rungs).top_effort() >= if to_convict { COSTLY / 8.0 } else { 1.0 }
+        Climb::of(&self.rungs).top_effort() >= if to_convict { CONFIRMED } else { 1.0 }
     }
 }
 
@@ -107,14 +107,20 @@ impl Walker<'_> {
         for &size in sizes {
             if size > least_stopped {
                 self.rungs.push(Measurement::stopped(size, Status::Skipped, None));
-            } else if self.step(size)? != Status::Ok {
+            } else if Some(self.step(size)?)
+                .is_some_and(|status| status != Status::Ok && !status.is_failure())
+            {
                 least_stopped = size;
             }
             if self.has(|status| status == Status::Cancelled) {
                 break;
             }
         }
-        Ok(if least_stopped == u64::MAX { EndingCause::Complete } else { EndingCause::Stopped })
+        Ok(if self.has(|status| status != Status::Ok) {
+            EndingCause::Stopped
+        } else {
+            EndingCause::Complete
+        })
     }
 
     fn linear(&mut self, samples: u64) -> Result<EndingCause> {
@@ -150,11 +156,11 @@ impl Walker<'_> {
             if let Some(cause) = self.early_stop(size, phase) {
                 return Ok(cause);
             }
-            if phase == Phase::Probe && self.is_far_beyond_the_cap(size) {
+            if phase == Phase::Probe && self.would_pass_the_cap(size) {
                 self.rungs.push(Measurement::stopped(
                     size,
                     Status::Skipped,
-                    Some("plainly beyond the cap".to_owned()),
+                    Some("predicted to pass the cap".to_owned()),
                 ));
                 return Ok(EndingCause::Stopped);
             }
@@ -166,7 +172,7 @@ impl Walker<'_> {
     }
 
     /// Both the model and the rungs so far must say so, since either may overstate.
-    fn is_far_beyond_the_cap(&self, size: u64) -> bool {
+    fn would_pass_the_cap(&self, size: u64) -> bool {
         let climb = Climb::of(&self.rungs);
         let Some(top) = climb.top().filter(|_| !self.settings.full && climb.is_explosive()) else {
             return false;
@@ -228,7 +234,10 @@ impl Walker<'_> {
             true => count >= LEAST_RUNGS,
             false => {
                 count > LEAST_RUNGS
-                    && self.claim.complexity.is_none_or(|model| judgement.spans_enough(model))
+                    && self
+                        .claim
+                        .complexity
+                        .is_none_or(|model| verdict::spans_enough(&judgement.window, model))
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::parsers;
 use super::settings::{self, Layer, Settings};
 use super::value::{Table, Value};
 use super::{Code, Context, Ladder, Workload};
@@ -83,7 +84,7 @@ pub fn read(table: &Table, context: &Context) -> Result<(String, Span, Vec<Ladde
                 space: table.read("space", model)?,
                 tags: tags.clone().unwrap_or_default(),
                 repeats: table
-                    .read("repeats", |v| v.number_by(settings::repeats))?
+                    .read("repeats", |v| v.number_by(parsers::repeats))?
                     .unwrap_or(DEFAULT_REPEATS),
                 notes: settings.idle_flags(context.flags, kind, has_model),
                 settings: settings.clone(),
@@ -145,7 +146,7 @@ fn variables(table: &Table, kind: Kind) -> Result<Variables> {
                 .at(&entry.key_span, "")
                 .help("use a Rust identifier other than `input` and `result`"));
         }
-        Ok((entry.key.to_owned(), entry.number_by(settings::size)?))
+        Ok((entry.key.to_owned(), entry.number_by(parsers::size)?))
     };
     entries.entries().iter().map(variable).collect()
 }

@@ -5,7 +5,8 @@
 
 mod code;
 mod declaration;
-pub mod settings;
+pub mod parsers;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod value;

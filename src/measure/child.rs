@@ -17,6 +17,7 @@ const START_ALLOWANCE: Duration = Duration::from_secs(30);
 
 /// How many of a crashed process's last lines are shown.
 const LAST_WORDS: usize = 3;
+const LAST_WORDS_CHARS: usize = 400;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -152,7 +153,7 @@ fn death(
             } else {
                 format!("; it last said: {}", last.join(" / "))
             };
-            let said: String = said.chars().take(400).collect();
+            let said: String = said.chars().take(LAST_WORDS_CHARS).collect();
             Stop(
                 Status::Crashed,
                 Some(format!(

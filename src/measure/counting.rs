@@ -13,6 +13,9 @@ use crate::report::{Kind, Rung, Status};
 /// Counting slows a tight loop by up to about this much, and the counted cap allows for it.
 const SLOWDOWN: u32 = 20;
 
+/// Setups are seldom tight loops, and their allowance is already wide.
+const SETUP_SLOWDOWN: u32 = 3;
+
 /// With no timed call to hold the cap, the step limit does. The clock is then only for work that
 /// is not counted, and must leave room for that many steps on a busy machine.
 const UNTIMED_SLOWDOWN: u32 = 8;
@@ -52,32 +55,51 @@ fn split(words: &[u64]) -> (&[u64], &[u64]) {
 }
 
 impl<'a> Instrument<'a> {
-    fn run_counted(&self, counter: &Counted, request: Request, call_caps: u32) -> Attempt<Answer> {
+    fn counted_limits(&self, slowdown: u32) -> Limits {
         let usual = self.limits();
-        let limits = Limits {
-            call: usual.call * call_caps,
-            setup: usual.call * call_caps * call_caps.min(3),
+        Limits {
+            call: usual.call * slowdown,
+            setup: usual.setup * SETUP_SLOWDOWN,
             memory: usual.memory.saturating_mul(MEMORY_FACTOR),
             ..usual
-        };
+        }
+    }
+
+    fn run_counted(&self, counter: &Counted, request: Request, limits: Limits) -> Attempt<Answer> {
         self.run(&counter.executable, &request, limits, STACK_BYTES * MEMORY_FACTOR)
     }
 
-    fn tally(&self, counter: &Counted, size: u64, least_calls: u64, ahead: bool) -> Attempt<Tally> {
+    /// `beside` is the number of ladders that are being counted at once, if this is one of them.
+    fn tally(
+        &self,
+        counter: &Counted,
+        size: u64,
+        least_calls: u64,
+        beside: Option<usize>,
+    ) -> Attempt<Tally> {
         let is_timed = self.timer().is_some();
-        let request = self.request(size);
-        let (step_limit, call_caps) = match (ahead, is_timed) {
+        let (request, usual) = (self.request(size), self.limits());
+        let (step_limit, limits) = match beside {
             // Nothing is concluded from a stop here, so there is no need to wait long for one.
-            (true, _) => (0, 1),
-            (false, true) => (0, SLOWDOWN),
-            (false, false) => (measurement::step_limit(request.cap_nanos as f64), UNTIMED_SLOWDOWN),
+            Some(workers) => {
+                (0, Limits { setup: usual.call, memory: usual.memory / workers as u64, ..usual })
+            }
+            None if is_timed => (0, self.counted_limits(SLOWDOWN)),
+            None => (
+                measurement::step_limit(request.cap_nanos as f64),
+                self.counted_limits(UNTIMED_SLOWDOWN),
+            ),
         };
         let digests = if is_timed { 0 } else { request.digests };
         let answer = self.run_counted(
             counter,
             Request { least_calls, step_limit, digests, ..request },
-            call_caps,
+            limits,
         )?;
+        // Workloads that write may be writing the same file, so they are counted alone.
+        let is_alone = |answer: &Answer| beside.is_none() || !answer.reply.wrote;
+        let answer = answer
+            .and_then(|answer| Some(answer).filter(is_alone).ok_or(Stop(Status::Cancelled, None)));
         Ok(answer.map(|Answer { reply, words }| {
             let (threaded, pairs) = split(&words).0.split_first().unwrap_or((&0, &[]));
             let counts = Counts {
@@ -95,7 +117,7 @@ impl<'a> Instrument<'a> {
         &mut self,
         counter: &Counted,
         into: &mut Measurement,
-        ahead: bool,
+        beside: Option<usize>,
     ) -> Attempt<()> {
         let size = into.size();
         let is_timed = into.rung.per_call_nanos.is_some();
@@ -108,7 +130,7 @@ impl<'a> Instrument<'a> {
                 } else {
                     1 + u64::from(is_warm)
                 };
-                match self.tally(counter, size, calls, ahead)? {
+                match self.tally(counter, size, calls, beside)? {
                     Ok(tally) => self.counted.entry(size).or_insert(tally).clone(),
                     Err(stop) => return Ok(Err(stop)),
                 }
@@ -137,8 +159,8 @@ impl<'a> Instrument<'a> {
 
     /// A measurer that only counts, and remembers the counts for the real walk. Unlike timing,
     /// it can run beside others.
-    pub fn ahead(&mut self) -> impl Measurer {
-        struct Ahead<'i, 'a>(&'i mut Instrument<'a>);
+    pub fn ahead(&mut self, workers: usize) -> impl Measurer {
+        struct Ahead<'i, 'a>(&'i mut Instrument<'a>, usize);
         impl Measurer for Ahead<'_, '_> {
             fn measure(&mut self, size: u64) -> Result<Measurement> {
                 let mut measurement = Measurement {
@@ -149,7 +171,7 @@ impl<'a> Instrument<'a> {
                     match self
                         .0
                         .counter()
-                        .map(|counter| self.0.count(counter, &mut measurement, true))
+                        .map(|counter| self.0.count(counter, &mut measurement, Some(self.1)))
                         .transpose()?
                     {
                         Some(Ok(())) => measurement,
@@ -159,7 +181,7 @@ impl<'a> Instrument<'a> {
                 )
             }
         }
-        Ahead(self)
+        Ahead(self, workers)
     }
 
     /// Whether the counts are those of one thread, and come out the same in a second process.
@@ -178,7 +200,7 @@ impl<'a> Instrument<'a> {
             return Ok(false);
         }
         Ok(self
-            .tally(counter, size, first.reply.calls, false)?
+            .tally(counter, size, first.reply.calls, None)?
             .is_ok_and(|second| second.reply.steps == first.reply.steps))
     }
 
@@ -198,7 +220,7 @@ impl<'a> Instrument<'a> {
             ..self.request(size)
         };
         let words = self
-            .run_counted(counter, request, SLOWDOWN)?
+            .run_counted(counter, request, self.counted_limits(SLOWDOWN))?
             .map(|answer| answer.words)
             .unwrap_or_default();
         let stacks =

@@ -47,6 +47,8 @@ pub struct Instrument<'a> {
     counted: HashMap<u64, counting::Tally>,
     /// Whether a counted call is still preceded by one that is not reported.
     warms_up: bool,
+    /// How the counted build failed on a rung that the timed one completed.
+    counting_failure: Option<String>,
     /// Whether an interrupt left some rung counted but not timed.
     pub is_untimed: bool,
 }
@@ -68,17 +70,22 @@ impl<'a> Instrument<'a> {
             deadline: None,
             counted: HashMap::new(),
             warms_up: true,
+            counting_failure: None,
             is_untimed: false,
         }
     }
 
     /// The counted build, if this ladder is to use it.
     pub fn counter(&self) -> Option<&'a Counted> {
-        self.built
-            .harness
-            .counted
-            .as_ref()
-            .filter(|_| self.ladder.settings.metric != MetricChoice::Time)
+        let is_wanted =
+            self.ladder.settings.metric != MetricChoice::Time && self.counting_failure.is_none();
+        self.built.harness.counted.as_ref().filter(|_| is_wanted)
+    }
+
+    /// Why this ladder is not counted, although that was wanted.
+    pub fn uncounted(&self) -> Option<&String> {
+        let reason = self.counting_failure.as_ref().or(self.built.harness.uncounted.as_ref());
+        reason.filter(|_| self.ladder.settings.metric != MetricChoice::Time)
     }
 
     fn timer(&self) -> Option<&'a Path> {
@@ -185,11 +192,24 @@ impl<'a> Instrument<'a> {
             Some(Err(stop)) => return Ok(Err(stop)),
             _ => {}
         }
-        match self.counter() {
-            Some(counter) => {
-                Ok(self.count(counter, &mut measurement, false)?.map(|()| measurement))
+        match self
+            .counter()
+            .map(|counter| self.count(counter, &mut measurement, None))
+            .transpose()?
+        {
+            // The fault is then counting's: its fixed randomness can repeat a file name, say.
+            Some(Err(Stop(status, message)))
+                if status.is_failure() && measurement.rung.per_call_nanos.is_some() =>
+            {
+                self.counting_failure = Some(format!(
+                    "only the counted build {}: {}",
+                    status.words(),
+                    message.unwrap_or_default()
+                ));
+                Ok(Ok(measurement))
             }
-            None => Ok(Ok(measurement)),
+            Some(Err(stop)) => Ok(Err(stop)),
+            _ => Ok(Ok(measurement)),
         }
     }
 }

@@ -84,6 +84,12 @@ impl Model {
         &self.text
     }
 
+    /// The model with every sum cut down to its fastest-growing term, if it has any sum.
+    pub fn leading_term(&self) -> Option<Self> {
+        let expr = self.expr.leading_term();
+        (expr != self.expr).then(|| Self { text: self.text.clone(), expr })
+    }
+
     /// The natural logarithm of the model at `n`. Where the model is not positive (`n - 2` at
     /// small sizes) it counts as 1, so that a cost can always be divided by it.
     pub fn ln_at(&self, n: u64) -> f64 {
@@ -97,6 +103,30 @@ impl Model {
 }
 
 impl Expr {
+    /// Sums inside a logarithm, an exponent or a factorial stay: no constant can hide in them.
+    fn leading_term(&self) -> Self {
+        /// Beyond any constant or resting value.
+        const HUGE: f64 = 1e100;
+        let leading = |part: &Self| Box::new(part.leading_term());
+        match self {
+            Self::Binary(Binary::Add | Binary::Max, left, right) => {
+                if left.value(HUGE).ln() >= right.value(HUGE).ln() {
+                    left.leading_term()
+                } else {
+                    right.leading_term()
+                }
+            }
+            Self::Binary(Binary::Multiply, left, right) => {
+                Self::Binary(Binary::Multiply, leading(left), leading(right))
+            }
+            Self::Binary(op @ (Binary::Divide | Binary::Power), left, right) => {
+                Self::Binary(*op, leading(left), right.clone())
+            }
+            Self::Unary(Unary::Sqrt, operand) => Self::Unary(Unary::Sqrt, leading(operand)),
+            other => other.clone(),
+        }
+    }
+
     fn value(&self, n: f64) -> Magnitude {
         match self {
             Self::Number(value) => Magnitude::from(*value),

@@ -15,7 +15,7 @@ pub fn stop_signals() -> Vec<i32> {
         action.sa_sigaction == libc::SIG_IGN
     };
     let hangup = (!ignores_hangup).then_some(libc::SIGHUP);
-    [libc::SIGINT, libc::SIGTERM].into_iter().chain(hangup).collect()
+    [libc::SIGINT, libc::SIGTERM, libc::SIGQUIT].into_iter().chain(hangup).collect()
 }
 
 /// Gives the child its own session, and so its own process group and no terminal to wait on. On
@@ -73,8 +73,11 @@ pub fn fix_addresses(command: &mut Command) {
 }
 
 /// While this lives, descendants that leave their process group become our children instead of
-/// init's. Dropping it kills them, so no other child may be running then.
-pub struct Orphans(());
+/// init's. Dropping it kills them, so no harness may be running then.
+pub struct Orphans {
+    /// Children that came with the process, such as a shell's `> >(tee log)`.
+    inherited: Vec<u32>,
+}
 
 impl Orphans {
     pub fn adopt() -> Self {
@@ -83,14 +86,20 @@ impl Orphans {
         unsafe {
             libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1)
         };
-        Self(())
+        Self { inherited: children(std::process::id()) }
     }
 
     /// Kills those adopted so far. Each may leave orphans of its own, hence the rounds.
     pub fn kill(&self) {
         const MOST_ROUNDS: usize = 100;
         for _ in 0..MOST_ROUNDS {
-            let orphans = children(std::process::id());
+            let mut orphans = children(std::process::id());
+            // Every harness has a session of its own, so what shares ours is not its doing.
+            // SAFETY: `getsid` only reads a number.
+            orphans.retain(|id| {
+                !self.inherited.contains(id)
+                    && unsafe { libc::getsid(*id as i32) != libc::getsid(0) }
+            });
             if orphans.is_empty() {
                 return;
             }

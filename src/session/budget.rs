@@ -66,7 +66,8 @@ pub fn measure(session: &Session, wanted: Wanted, total: Duration) -> Result<Vec
             if walk.ending == EndingCause::Interrupted && !child::is_cancelled(Some(end)) {
                 cut.push((index, instrument, log));
             } else {
-                instrument.deadline = Some(end);
+                // Blame and the recount get one cap past the end, which all ladders share.
+                instrument.deadline = Some(end + instrument.ladder.settings.cap);
                 finished[index] = session.finish(index, &walk, &instrument, wanted)?;
             }
             finished[index].report.seconds = earlier + started.elapsed().as_secs_f64();

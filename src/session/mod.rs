@@ -13,7 +13,7 @@ use crate::blame::{self, Locator};
 use crate::error::Result;
 use crate::harness::{self, Built, Shadow};
 use crate::ladder::{self, Measurer, Walk};
-use crate::manifest::{Ladder, MetricChoice};
+use crate::manifest::Ladder;
 use crate::measure::Instrument;
 use crate::measurement::Returned;
 use crate::process::{self, Orphans};
@@ -151,7 +151,7 @@ impl<'a> Session<'a> {
                 let claim =
                     assess::claim(ladder, instrument.counter().map(|counter| &counter.flow));
                 // Whatever goes wrong here goes wrong again in the real walk, which reports it.
-                let _ = ladder::walk(&ladder.settings, &claim, &mut instrument.ahead());
+                let _ = ladder::walk(&ladder.settings, &claim, &mut instrument.ahead(workers));
                 *spent = started.elapsed();
             }
         };
@@ -199,13 +199,9 @@ impl<'a> Session<'a> {
         let is_described =
             wanted.description && ladder.complexity.is_none() && ladder.kind() == Kind::Growing;
         let mut report = self.declared(index);
-        let uncounted = instrument
-            .built
-            .harness
-            .uncounted
-            .as_ref()
-            .filter(|_| ladder.settings.metric != MetricChoice::Time);
-        report.notes.extend(uncounted.map(|reason| format!("time decided, because {reason}")));
+        report
+            .notes
+            .extend(instrument.uncounted().map(|reason| format!("time decided, because {reason}")));
         assess::fill(&mut report, &walk.rungs, &judgement, &claim, wanted.auto_fit || is_described);
 
         let cause = match walk.ending {
@@ -229,6 +225,7 @@ impl<'a> Session<'a> {
                 &locator,
                 ladder.variable().unwrap_or_default(),
             )?;
+            report.notes.extend(blame::dropped_input(&report.blame, ladder));
         }
         Ok(Finished {
             report,

@@ -1,7 +1,10 @@
 //! Growth too sudden to be sustained: a leap at the very top, or a rung that met a limit far
 //! sooner than it should have.
 
+use std::f64::consts::SQRT_2;
+
 use super::curve::Curve;
+use super::trend::SIGNIFICANT;
 use super::window::Window;
 use super::{Claim, Finding};
 use crate::measurement::Measurement;
@@ -37,7 +40,7 @@ fn leap(c: &Curve, metric: Metric, claim: &Claim) -> Leap {
 pub fn at_top(c: &Curve, metric: Metric, claim: &Claim) -> Option<Finding> {
     let leap = leap(c, metric, claim);
     // A cost that depends on luck leaps all the time.
-    if !c.is_wide() || leap.factor.ln() < FAR.ln() + 4.0 * c.spaced().wobble() {
+    if !c.is_wide() || leap.factor.ln() < FAR.ln() + SIGNIFICANT * SQRT_2 * c.spaced().wobble() {
         return None;
     }
     Some(match leap.goes_on {

@@ -109,18 +109,19 @@ pub fn caches_could_explain(c: &Curve, window: &Window, rules: &Rules) -> bool {
     let is_past_drift =
         rise.0.iter().any(|&(ln_size, ln_c)| ln_c - rise.0[0].1 > drift(ln_size).ln());
 
-    let is_even = |doublings, least: f64| {
+    let is_even = |doublings| {
         let mut slopes = c.top_doublings(doublings, LEAST_RUNGS).local_slopes();
         let usual = stats::median(&mut slopes).unwrap_or(0.0);
-        usual >= least
-            && slopes.iter().all(|slope| (slope - usual).abs() <= EVEN_WITHIN.min(usual / 2.0))
+        slopes.iter().all(|slope| (slope - usual).abs() <= EVEN_WITHIN.min(usual / 2.0))
     };
-    let is_power = match window.usable.last().and_then(|top| top.footprint()) {
+    let is_steep = || c.top_doublings(SUSTAINED_DOUBLINGS, LEAST_RUNGS).slope() >= STEEP;
+    let is_power = window.usable.last().is_some_and(|top| match top.footprint() {
         Some(bytes) if bytes > NEAR_CACHE_BYTES => false,
-        known => {
-            is_even(EVEN_DOUBLINGS, 0.0) || known.is_some() && is_even(SUSTAINED_DOUBLINGS, STEEP)
-        }
-    };
+        // With counts, time is judged only once a step takes longer than any miss.
+        Some(_) if top.counts.is_some() => is_steep(),
+        Some(_) => is_even(EVEN_DOUBLINGS) || is_even(SUSTAINED_DOUBLINGS) && is_steep(),
+        None => is_even(EVEN_DOUBLINGS),
+    });
     !is_past_drift && !is_power
 }
 

@@ -27,6 +27,12 @@ const LEAST_SHARE: f64 = 0.001;
 /// Counts below this owe too much to chance.
 pub const LEAST_STEPS: u64 = 256;
 
+/// A branch taken fewer times than this is too noisy to excuse anything.
+const LEAST_BRANCHES: u64 = 64;
+
+/// A smaller loop could not reach the least share before the ladder grew costly.
+const LEAST_SUSPECT_SHARE: f64 = LEAST_SHARE / 100.0;
+
 /// More work than this each time a branch is taken is more likely a coincidence than its doing.
 const MOST_STEPS_PER_BRANCH: u64 = 1000;
 
@@ -106,7 +112,7 @@ impl<'a> Growth<'a> {
     /// later loop over what the branch collected, such as a list of collisions.
     pub fn follows_a_branch(&self, work: impl Fn(&Measurement) -> u64, reference: f64) -> bool {
         let least = (self.slope(&work) - RUNAWAY_SLOPE).max(reference + RUNAWAY_SLOPE);
-        let least_taken = (work(self.top) / MOST_STEPS_PER_BRANCH).max(LEAST_STEPS / 4);
+        let least_taken = (work(self.top) / MOST_STEPS_PER_BRANCH).max(LEAST_BRANCHES);
         if self.sites_from(least).all(|site| self.top.steps_at(site) < least_taken) {
             return false;
         }
@@ -217,7 +223,7 @@ pub fn inspect(window: &Window, model: &Model, flow: Option<&Flow>, rules: &Rule
             || c.top(series::LEAST_RUNGS).acceleration().is_none_or(|a| a > LOG_ACCELERATION);
         inspection.suspect |= may_be_power
             && c.last_slope() > least
-            && growth.share(found.steps(growth.top)) >= LEAST_SHARE / 100.0;
+            && growth.share(found.steps(growth.top)) >= LEAST_SUSPECT_SHARE;
         if has_run_all_along && is_power && trend::is_sustained(&top, 1.0, least, c.wobble()) {
             inspection.runaways.push(found);
         }

@@ -5,6 +5,7 @@
 mod cliff;
 mod clock;
 pub mod curve;
+mod examine;
 pub mod loops;
 pub mod series;
 #[cfg(test)]
@@ -15,8 +16,9 @@ mod wording;
 
 use clock::Unseen;
 use curve::Curve;
+use examine::Examination;
+pub use examine::spans_enough;
 use loops::Loop;
-use trend::Trend;
 use window::Window;
 
 use crate::measurement::{Flow, Measurement};
@@ -28,9 +30,6 @@ const DEFAULT_SLOPE_TOLERANCE: f64 = 0.15;
 
 /// Single calls near the cap spread by 15 to 25%.
 const DEFAULT_NOISE_FLOOR: f64 = 1.5;
-
-/// Over a narrow range, a model that grows less than this cannot be told from a constant.
-const LEAST_MODEL_GROWTH: f64 = 4.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rules {
@@ -143,52 +142,44 @@ pub struct Judgement<'a> {
 
 pub fn judge<'a>(rungs: &'a [Measurement], claim: &Claim) -> Judgement<'a> {
     let window = Window::of(rungs, claim);
-    let is_counted = rungs.iter().any(|m| m.rung.steps.is_some());
+    let mut completed = rungs.iter().filter(|m| m.is_ok()).peekable();
+    let is_counted = completed.peek().is_some() && completed.all(|m| m.rung.steps.is_some());
     let unseen = clock::unseen_work(&window, &claim.rules);
-    let work = if is_counted && unseen != Unseen::Growing { Metric::Steps } else { Metric::Time };
-    let mut judgement = Judgement {
-        window,
-        finding: None,
-        decided_by: None,
-        work,
-        settled: unseen != Unseen::Perhaps,
-        look_above: false,
-        look_below: false,
-    };
+    let mut work =
+        if is_counted && unseen != Unseen::Growing { Metric::Steps } else { Metric::Time };
 
-    if let Some(failed) = rungs.iter().find(|m| m.rung.status.is_failure()) {
-        let (size, status, message) =
-            (failed.size(), failed.rung.status, failed.rung.message.clone());
-        judgement.finding = Some(Finding::Failed { size, status, message });
-        return judgement;
+    let failed = rungs.iter().find(|m| m.rung.status.is_failure());
+    let examine = |model: Option<&Model>, metric| {
+        Some(examine::examine(rungs, &window, model.filter(|_| failed.is_none())?, metric, claim))
+    };
+    let mut complexity = examine(claim.complexity, work);
+    // Work that steps cannot see adds to the cost; it cannot excuse what they did see.
+    let is_slower = |found: &Examination| found.finding.verdict() == Verdict::Slower;
+    if is_counted
+        && work == Metric::Time
+        && !complexity.as_ref().is_some_and(is_slower)
+        && let Some(counted) = examine(claim.complexity, Metric::Steps).filter(is_slower)
+    {
+        (complexity, work) = (Some(counted), Metric::Steps);
     }
-    if let Some(model) = claim.complexity {
-        let mut found = judgement.examine(rungs, model, work, claim);
-        // Work that steps cannot see adds to the cost; it cannot excuse what they did see.
-        if is_counted && work == Metric::Time && found.0.verdict() != Verdict::Slower {
-            let counted = judgement.examine(rungs, model, Metric::Steps, claim);
-            found = if counted.0.verdict() == Verdict::Slower { counted } else { found };
-        }
-        (judgement.finding, judgement.decided_by) = (Some(found.0), Some(found.1));
+    let all: Vec<_> = complexity.into_iter().chain(examine(claim.space, Metric::Space)).collect();
+    let worst = all.iter().rev().max_by_key(|found| found.severity());
+    let finding = failed.map(|m| Finding::Failed {
+        size: m.size(),
+        status: m.rung.status,
+        message: m.rung.message.clone(),
+    });
+    let has_grounds =
+        |found: &&Examination| !matches!(found.finding, Finding::TooFewRungs | Finding::Unmeasured);
+    Judgement {
+        finding: finding.or(worst.map(|found| found.finding.clone())),
+        decided_by: worst.filter(has_grounds).map(|found| found.metric),
+        settled: unseen != Unseen::Perhaps && all.iter().all(|found| found.settled),
+        look_above: all.iter().any(|found| found.stopped_early || found.lone_leap),
+        look_below: all.iter().any(|found| found.lone_leap),
+        work,
+        window,
     }
-    if let Some(model) = claim.space {
-        let (finding, metric) = judgement.examine(rungs, model, Metric::Space, claim);
-        let severity = |finding: &Finding| match finding.verdict() {
-            Verdict::Slower => 2,
-            Verdict::Inconclusive => 1,
-            _ => 0,
-        };
-        if judgement.finding.as_ref().is_none_or(|other| severity(&finding) > severity(other)) {
-            (judgement.finding, judgement.decided_by) = (Some(finding), Some(metric));
-        }
-    }
-    if !rungs.iter().any(Measurement::is_ok) {
-        judgement.finding = Some(Finding::TooFewRungs);
-    }
-    if matches!(judgement.finding, Some(Finding::TooFewRungs | Finding::Unmeasured)) {
-        judgement.decided_by = None;
-    }
-    judgement
 }
 
 impl Judgement<'_> {
@@ -208,106 +199,5 @@ impl Judgement<'_> {
     pub fn series(&self, metric: Metric, claim: &Claim) -> Option<Series> {
         let model = if metric == Metric::Space { claim.space } else { claim.complexity };
         series::judge(&Curve::of_metric(self.window.judged(), metric)?.over(model?), &claim.rules)
-    }
-
-    /// Whether the judged rungs are enough for a model to be put to the test.
-    pub fn spans_enough(&self, model: &Model) -> bool {
-        self.window.is_wide()
-            || self.window.range().is_some_and(|(low, high)| {
-                model.ln_growth(low, high) >= LEAST_MODEL_GROWTH.ln() - 1e-9
-            })
-    }
-
-    /// One metric against one model: the finding, and the metric that it came to rest on.
-    fn examine(
-        &mut self,
-        rungs: &[Measurement],
-        model: &Model,
-        metric: Metric,
-        claim: &Claim,
-    ) -> (Finding, Metric) {
-        let Some(cost) = Curve::of_metric(self.window.history(), metric) else {
-            return (Finding::Unmeasured, metric);
-        };
-        let c = cost.over(model);
-        let mut finding = self.shape(&c, model, metric, claim);
-        let mut metric = metric;
-        if finding.verdict() != Verdict::Slower && !claim.series_rule_only {
-            let stop = cliff::early_stop(rungs, &self.window, model, &c, metric, claim)
-                .filter(|stop| metric != Metric::Space || stop.rung.status == Status::MemoryLimit);
-            self.look_below |= matches!(finding, Finding::LoneLeap { .. })
-                || stop.as_ref().is_some_and(|stop| stop.follows_lone_leap);
-            self.look_above |= self.look_below || stop.is_some();
-            if let Some(cliff::EarlyStop { rung: stop, confirmed, .. }) =
-                stop.filter(|stop| stop.is_overrun)
-            {
-                finding = Finding::Overrun { size: stop.param, status: stop.status, confirmed };
-                let is_timed = self.window.usable.iter().any(|m| m.rung.per_call_nanos.is_some());
-                metric = match stop.status {
-                    Status::MemoryLimit => Metric::Space,
-                    _ if is_timed => Metric::Time,
-                    _ => metric,
-                };
-            }
-        }
-        self.settled &= matches!(finding, Finding::Level | Finding::KeepsPace | Finding::Falling);
-        (finding, metric)
-    }
-
-    fn shape(&mut self, c: &Curve, model: &Model, metric: Metric, claim: &Claim) -> Finding {
-        let (window, rules) = (&self.window, &claim.rules);
-        let judged = c.top(window.count);
-        let Some(series) = series::judge(&judged, rules) else { return Finding::TooFewRungs };
-        if claim.series_rule_only {
-            return match series.within_tolerance {
-                true => Finding::Level,
-                false if judged.slope() > 0.0 => Finding::Rising,
-                false => Finding::Falling,
-            };
-        }
-        let sites = match metric {
-            Metric::Steps => loops::inspect(window, model, claim.flow, rules),
-            _ => loops::Inspection::default(),
-        };
-        // Growth that has an end is left out of the total too.
-        let unbounded = |rung: &Measurement| {
-            rung.rung.steps.unwrap_or(0).saturating_sub(rung.steps_in(&sites.bounded))
-        };
-        let rest = (!sites.bounded.is_empty())
-            .then(|| Curve::of_counts(window.history(), unbounded).over(model));
-        let c = rest.as_ref().unwrap_or(c);
-        let trend = trend::of(c, window.count, rules);
-        // A cost that multiplies while the model stands still needs no wide range to show it.
-        let has_exploded = trend == Trend::Rising && judged.extent().1 >= LEAST_MODEL_GROWTH.ln();
-        if !self.spans_enough(model) && !has_exploded {
-            return Finding::TooNarrow;
-        }
-
-        self.settled &=
-            !sites.suspect && (metric == Metric::Time || !trend::has_turned_up(c, rules));
-        match trend {
-            Trend::Rising
-                if metric == Metric::Time && clock::caches_could_explain(c, window, rules) =>
-            {
-                cliff::at_top(c, metric, claim).unwrap_or(Finding::Drift)
-            }
-            Trend::Rising => Finding::Rising,
-            _ if !sites.runaways.is_empty() => {
-                Finding::Runaway { loops: sites.runaways, share: sites.share }
-            }
-            _ if let Some(finding) = cliff::at_top(c, metric, claim) => finding,
-            Trend::Falling | Trend::Easing if sites.keeps_pace && judged.slope() < 0.0 => {
-                Finding::KeepsPace
-            }
-            Trend::Easing
-                if metric == Metric::Time && clock::rests_on_one_rung(c, window, rules) =>
-            {
-                Finding::Unclear
-            }
-            Trend::Falling => Finding::Falling,
-            Trend::Level => Finding::Level,
-            Trend::Easing => Finding::Easing,
-            Trend::Unclear => Finding::Unclear,
-        }
     }
 }

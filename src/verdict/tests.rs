@@ -101,6 +101,20 @@ fn the_model_is_an_upper_bound() {
 }
 
 #[test]
+fn the_terms_of_a_sum_may_have_any_constants() {
+    for weight in [1e-3, 1.0, 300.0] {
+        assert_eq!(verdict("1e6 + n", |n| counted(1e6 + weight * n)), Consistent, "{weight}");
+        assert_eq!(
+            verdict("(1e6 + n) log n", |n| counted((1e6 + weight * n) * n.log2())),
+            Consistent,
+            "{weight}"
+        );
+    }
+    assert_eq!(verdict("1e6 + n", |n| counted(1e6 + n * n)), Slower);
+    assert_eq!(verdict("n + n^2", counted), Faster);
+}
+
+#[test]
 fn a_lone_log_factor_passes_with_a_note_unless_the_tolerance_is_tight() {
     let report = Trial::of("n").run(|n| counted(n * n.log2())).report;
     assert_eq!(report.verdict, Some(Consistent));

@@ -9,7 +9,10 @@ use super::{Rules, series};
 pub const SUSTAINED_DOUBLINGS: u32 = 3;
 
 /// How many standard errors a change must exceed to be more than luck.
-const SIGNIFICANT: f64 = 3.0;
+pub const SIGNIFICANT: f64 = 3.0;
+
+/// The standard deviation of a change in slope over doublings, per unit of wobble: √6 / ln 2.
+const BEND_PER_WOBBLE: f64 = 3.5;
 
 /// Up to this acceleration (see [`Curve::acceleration`]) C grows like a logarithm or less. A
 /// power of 0.15 gives 1.11.
@@ -84,7 +87,7 @@ pub fn has_turned_up(c: &Curve, rules: &Rules) -> bool {
     c.is_wide()
         && last > 0.0
         && last - before.max(0.0)
-            > (rules.slope_tolerance / 2.0).max(SIGNIFICANT * SIGNIFICANT * c.wobble())
+            > (rules.slope_tolerance / 2.0).max(SIGNIFICANT * BEND_PER_WOBBLE * c.wobble())
 }
 
 /// Whether every step goes in `direction` by more than the tolerance, and all by more than luck.

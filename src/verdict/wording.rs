@@ -69,7 +69,7 @@ impl Judgement<'_> {
                     if *status == Status::CheckFailed { "wrong result" } else { status.words() };
                 format!("{what}{place}: {}", message.as_deref().unwrap_or("no message"))
             }
-            Finding::TooFewRungs if variable.is_empty() => "no call was completed".to_owned(),
+
             Finding::TooFewRungs => format!(
                 "a verdict needs {LEAST_RUNGS} completed sizes of 2 or more, and there are {}",
                 self.window.count

@@ -208,3 +208,13 @@ fn a_full_disk_is_an_error_with_a_message() {
     run(UNRULY.command(&["run", "calm"]).stdout(full())).exits(2).says("No space left");
     run(UNRULY.command(&["run", "calm", "--verbose"]).stdout(full()).stderr(full())).exits(2);
 }
+
+#[test]
+fn a_child_that_came_with_the_process_is_not_taken_for_a_leftover() {
+    let project = Project::copy("demo", "inherited-child");
+    let tool = env!("CARGO_BIN_EXE_cargo-ladder");
+    let script = "\"$0\" run fib --metric time --param-ceiling 8 > >(cat)";
+    let mut shell = std::process::Command::new("bash");
+    shell.args(["-c", script, tool]).current_dir(&project.root).env_remove("CARGO_TARGET_DIR");
+    project.run_with(&mut shell, |shell| shell.output().unwrap()).says("time/call");
+}

@@ -24,7 +24,11 @@ pub fn charge(caller: usize, bytes: usize) {
     let mut index = (place.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize % PLACES;
     for _ in 0..MOST_PROBES {
         let slot = &ADDRESSES[index % PLACES];
-        if slot.load(Relaxed) == place || slot.compare_exchange(0, place, Relaxed, Relaxed).is_ok()
+        if slot.load(Relaxed) == place
+            || slot
+                .compare_exchange(0, place, Relaxed, Relaxed)
+                .err()
+                .is_none_or(|held| held == place)
         {
             break;
         }

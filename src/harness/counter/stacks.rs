@@ -18,8 +18,10 @@ static WATCHED_LENGTH: AtomicUsize = AtomicUsize::new(0);
 static STRIDE: AtomicU64 = AtomicU64::new(0);
 static UNTIL_SAMPLE: AtomicI64 = AtomicI64::new(0);
 
-/// Set during the call, except while a sample is being taken.
+/// Set during the call, if anything is watched.
 static READY: AtomicBool = AtomicBool::new(false);
+/// Held while a sample is being taken.
+static BUSY: AtomicBool = AtomicBool::new(false);
 static SAMPLES: [AtomicU64; ROOM] = [const { AtomicU64::new(0) }; ROOM];
 static USED: AtomicUsize = AtomicUsize::new(0);
 
@@ -99,7 +101,10 @@ fn sample(site: u64) -> bool {
             i32::from(*frames_left == 0)
         }
     }
-    if USED.load(Relaxed) + MOST_FRAMES + 2 > ROOM || !READY.swap(false, Acquire) {
+    if USED.load(Relaxed) + MOST_FRAMES + 2 > ROOM
+        || !READY.load(Relaxed)
+        || BUSY.swap(true, Acquire)
+    {
         return false;
     }
     push(site);
@@ -107,7 +112,7 @@ fn sample(site: u64) -> bool {
     // SAFETY: `visit` is given the kind of context that it expects.
     unsafe { _Unwind_Backtrace(visit, &mut frames_left) };
     push(words::END);
-    READY.store(true, Release);
+    BUSY.store(false, Release);
     true
 }
 

@@ -182,12 +182,18 @@ impl Driver {
 
     pub(crate) fn finish(mut self, panic: Option<String>) -> Reply {
         self.announce(protocol::PHASE_SETUP);
+        // Each announcement was one write; any more were the workload's.
+        let wrote = own_figure("io", "syscw:").is_some_and(|writes| writes > self.phase_serial);
         if let Some(counter) = self.counter {
+            if self.reply.in_call {
+                counter.stop();
+            }
             save(counter.write_counts, &self.folder.join(protocol::WORDS_FILE));
         }
         let resident = resident_peak().zip(self.resident_at_start);
         Reply {
             panic,
+            wrote,
             calls: self.stopwatch.calls,
             samples: self.stopwatch.samples(),
             resident_bytes: resident.map(|(peak, start)| peak.saturating_sub(start)),
@@ -221,7 +227,11 @@ fn nanos(duration: Duration) -> u64 {
 }
 
 fn resident_peak() -> Option<u64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.split("VmHWM:").nth(1)?.split_whitespace().next()?;
-    Some(kibibytes.parse::<u64>().ok()? * 1024)
+    Some(own_figure("status", "VmHWM:")? * 1024)
+}
+
+/// A number that Linux keeps about this process.
+fn own_figure(file: &str, label: &str) -> Option<u64> {
+    let text = fs::read_to_string(Path::new("/proc/self").join(file)).ok()?;
+    text.split(label).nth(1)?.split_whitespace().next()?.parse().ok()
 }

@@ -124,6 +124,8 @@ messages! {
         setup_nanos: u64,
         /// How far the resident memory grew; known on Linux.
         resident_bytes: Option<u64>,
+        /// Whether the workload wrote to any file or stream; known on Linux.
+        wrote: bool,
         digests: Vec<u64>,
         /// The result's type, if it was digested through `Hash`, whose digests mean nothing
         /// across types.
