@@ -66,12 +66,15 @@ pub fn unseen_work(window: &Window, rules: &Rules) -> Unseen {
     let is_past_a_miss = window.judged().iter().any(is_too_slow);
     let is_steady = top.local_slopes().iter().all(|&slope| slope > rules.slope_tolerance)
         && top.extent().1 > rules.noise_floor.ln();
+    let may_be_rising =
+        per_step.last_slope().max(top.slope()).max(per_step.top(window.count).slope())
+            > rules.slope_tolerance;
     let keeps_rising = is_steady || top.extent().1 > PLAIN_RISE.ln();
     let is_past_any_cache =
         is_steady && unbroken_rise(&per_step, rules).extent().1 > MOST_DRIFT.ln();
     match () {
         () if keeps_rising && is_past_a_miss || is_past_any_cache => Unseen::Growing,
-        () if is_past_a_miss && per_step.last_slope() > rules.slope_tolerance => Unseen::Perhaps,
+        () if is_past_a_miss && may_be_rising => Unseen::Perhaps,
         () => Unseen::No,
     }
 }
