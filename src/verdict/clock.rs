@@ -92,8 +92,11 @@ fn unbroken_rise(curve: &Curve, rules: &Rules) -> Curve {
 
 /// Whether a rise in the time's C, `c`, could be the memory system's doing.
 pub fn caches_could_explain(c: &Curve, window: &Window, rules: &Rules) -> bool {
-    // A narrow range of sizes has much the same footprint all along.
-    if !c.is_wide() {
+    // Over a narrow range, only data that grows exponentially falls out of a cache.
+    let footprints = || window.judged().iter().filter_map(|m| m.footprint());
+    let outgrows_cache = footprints().max() > Some(NEAR_CACHE_BYTES)
+        && footprints().max() >= footprints().min().map(|least| 2 * least);
+    if !c.is_wide() && !outgrows_cache {
         return false;
     }
     let c = c.spaced();

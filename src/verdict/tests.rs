@@ -261,6 +261,9 @@ fn time_alone_does_not_convict_what_caches_could_explain() {
     assert_eq!(Trial::of("n").up_to(1 << 22).run(worst).report.verdict, Some(Inconclusive));
     assert_eq!(verdict("n", |n| with_memory(50.0 + n * n / 8.0, n)), Slower);
     assert_eq!(verdict("n", |n| with_memory(n.powf(1.5), n)), Slower);
+    let drifting = |n: f64| n.exp2() * 1.3f64.powf((n - 16.0).max(0.0));
+    assert_eq!(verdict("2^n", |n| with_memory(drifting(n), n.exp2())), Inconclusive);
+    assert_eq!(verdict("2^n", |n| with_memory(drifting(n), n)), Slower);
 }
 
 #[test]
