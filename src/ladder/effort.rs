@@ -6,6 +6,7 @@
 use crate::autofit;
 use crate::measurement::{Measurement, UNSEEN_NANOS_PER_STEP};
 use crate::verdict::curve::Curve;
+use crate::verdict::window::TOP_RUNGS;
 
 /// A rung is big enough, and has an effort of 1, at this many steps or at this much time. By
 /// then lower-order terms have faded in most code, and a ladder still takes a fraction of a second.
@@ -31,6 +32,11 @@ const MULTIPLIED: f64 = 8.0;
 
 /// With nothing counted, a setup runs once where the call runs at least this often.
 const CALLS_PER_SETUP: f64 = 2.0;
+
+/// Built-in limits on depth or length are seldom above this.
+const LARGEST_LIMIT: u64 = 1 << 16;
+/// Slopes this near one another make a straight line.
+const STRAIGHT: f64 = 0.05;
 
 /// A drop in slope that is more than a log factor or a lower-order term would make.
 const SLOWING: f64 = 0.25;
@@ -87,6 +93,16 @@ impl<'a> Climb<'a> {
     /// Whether the top rung and the one below it are both big.
     pub fn is_big_twice(&self) -> bool {
         self.0.len() >= 2 && self.0.iter().rev().take(2).all(|m| self.grown(m) >= 1.0)
+    }
+
+    /// Whether the cost has followed one power, with no sign of a bend, well past the sizes at
+    /// which limits are set.
+    pub fn is_past_limits(&self) -> bool {
+        let slopes = self.cost().top(TOP_RUNGS).local_slopes();
+        let is_straight = slopes.iter().all(|slope| (slope - slopes[0]).abs() <= STRAIGHT);
+        is_straight
+            && self.top_effort() >= CONFIRMED
+            && self.top().is_some_and(|top| top.size() > LARGEST_LIMIT)
     }
 
     pub fn is_out_of_patience(&self) -> bool {

@@ -199,6 +199,11 @@ impl Walker<'_> {
         {
             return Some(EndingCause::Settled);
         }
+        let is_rising =
+            || verdict::judge(&self.rungs, self.claim).finding == Some(verdict::Finding::Rising);
+        if phase == Phase::Doubling && climb.is_past_limits() && is_rising() {
+            return Some(EndingCause::Settled);
+        }
         // A doubling ladder goes a rung past its first big one, however steep: a limit may be there.
         let may_stop =
             phase == Phase::Sweep || climb.is_big_twice() && self.rungs.len() > LEAST_RUNGS + 1;

@@ -120,6 +120,8 @@ fn a_fixed_cost_does_not_make_a_rung_big() {
 fn a_conviction_is_confirmed_on_higher_rungs() {
     let tried = Trial::of("n").run(|n| counted(n * n));
     assert_eq!((tried.asked, tried.walk.ending), (powers(0, 14), EndingCause::Costly));
+    let large = Trial::of("sqrt(n)").run(|n| counted(4.0 * n));
+    assert_eq!((large.asked, large.walk.ending), (powers(0, 24), EndingCause::Settled));
 }
 
 #[test]
