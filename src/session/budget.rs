@@ -66,8 +66,8 @@ pub fn measure(session: &Session, wanted: Wanted, total: Duration) -> Result<Vec
             if walk.ending == EndingCause::Interrupted && !child::is_cancelled(Some(end)) {
                 cut.push((index, instrument, log));
             } else {
-                // Blame and the recount get one cap past the end, which all ladders share.
-                instrument.deadline = Some(end + instrument.ladder.settings.cap);
+                // Blame and the recount get half a cap past the end, which all ladders share.
+                instrument.deadline = Some(end + instrument.ladder.settings.cap / 2);
                 finished[index] = session.finish(index, &walk, &instrument, wanted)?;
             }
             finished[index].report.seconds = earlier + started.elapsed().as_secs_f64();
