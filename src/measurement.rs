@@ -62,6 +62,11 @@ impl Returned {
 }
 
 impl Measurement {
+    /// A rung that is yet to be measured.
+    pub fn at(param: u64) -> Self {
+        Self { rung: Rung { param, ..Rung::default() }, ..Self::default() }
+    }
+
     /// A rung that did not end `ok`.
     pub fn stopped(param: u64, status: Status, message: Option<String>) -> Self {
         Self { rung: Rung { param, status, message, ..Rung::default() }, ..Self::default() }

@@ -16,6 +16,13 @@ const CHEAP_STEPS: u64 = 1 << 24;
 /// Without a model, the dominant code is what grows within this of the fastest-growing law.
 const DOMINANT_WITHIN: f64 = 0.2;
 
+/// The rungs below an overrun may be innocent, so a suspect there must stand out by this many
+/// times the usual margin.
+const OVERRUN_MARGINS: f64 = 4.0;
+
+/// The suspects show on a rung if their share there is this part of their share on the top one.
+const LEAST_PART_OF_TOP: f64 = 0.125;
+
 pub struct Suspect {
     pub sites: Vec<Site>,
     pub is_loop: bool,
@@ -73,7 +80,8 @@ pub fn gather(judgement: &Judgement, claim: &Claim, variable: &str) -> Case {
     let (reference, margin) = match claim.complexity {
         Some(model) => (
             growth.model_slope(model),
-            claim.rules.slope_tolerance.min(DOMINANT_WITHIN) * if is_overrun { 4.0 } else { 1.0 },
+            claim.rules.slope_tolerance.min(DOMINANT_WITHIN)
+                * if is_overrun { OVERRUN_MARGINS } else { 1.0 },
         ),
         None => {
             let law = autofit::law_of(window, metric, claim.flow)
@@ -124,7 +132,9 @@ pub fn gather(judgement: &Judgement, claim: &Claim, variable: &str) -> Case {
         |rung: &Measurement| in_loops(rung) as f64 / rung.rung.steps.unwrap_or(0).max(1) as f64;
     let cheap =
         window.usable.iter().rposition(|rung| rung.rung.steps <= Some(CHEAP_STEPS)).unwrap_or(0);
-    let rung =
-        window.usable[cheap..].iter().find(|rung| part(rung) >= part(top) / 8.0).unwrap_or(top);
+    let rung = window.usable[cheap..]
+        .iter()
+        .find(|rung| part(rung) >= part(top) * LEAST_PART_OF_TOP)
+        .unwrap_or(top);
     Case { rung: Some(rung.size()), amount: in_loops(rung), ..case }
 }

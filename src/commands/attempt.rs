@@ -7,10 +7,10 @@ use crate::cli::Try;
 use crate::error::{Error, Result, SourceFile};
 use crate::manifest::Ladder;
 use crate::output::Output;
-use crate::process;
+
 use crate::progress::Progress;
-use crate::report::{Outcome, Report};
-use crate::session::{Session, Wanted};
+use crate::report::Outcome;
+use crate::session::{self, Session, Wanted};
 use crate::workspace::Workspace;
 
 pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
@@ -44,7 +44,7 @@ pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
             has_worked.then(|| declaration(arguments, &name, ladder.law.as_deref()));
         output.ladder(ladder, false)?;
     }
-    output.finish(&Report { interrupted: process::signal().is_some(), ..Report::new(ladders) })
+    output.finish(&session::report(ladders))
 }
 
 fn declaration(arguments: &Try, name: &str, complexity: Option<&str>) -> String {

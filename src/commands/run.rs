@@ -7,12 +7,11 @@ use super::gate::Gate;
 use crate::cli::Run;
 use crate::error::{Error, Result};
 use crate::output::Output;
-use crate::process;
 use crate::progress::Progress;
 use crate::render::human::Families;
 use crate::report::{Outcome, Report};
 use crate::selection::Declared;
-use crate::session::{Session, Wanted};
+use crate::session::{self, Session, Wanted};
 use crate::workspace::Workspace;
 
 pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<Outcome> {
@@ -55,8 +54,7 @@ pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<O
     }
 
     let ladders = finished.into_iter().map(|one| one.report).collect();
-    let mut report =
-        Report { comparisons, interrupted: process::signal().is_some(), ..Report::new(ladders) };
+    let mut report = Report { comparisons, ..session::report(ladders) };
     let still_declared = declared.still_declared();
     report.baseline = gate.compare(&report, &still_declared);
     // Both are attempted: a baseline that cannot be saved must not cost the report, nor the reverse.

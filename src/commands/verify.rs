@@ -1,16 +1,16 @@
 //! `verify`: a smoke test, made by giving each ladder a list of two sizes and no model.
 
+use crate::assess;
 use crate::cli::Verify;
 use crate::error::Result;
 use crate::ladder::schedule;
 use crate::manifest::{Ladder, ScheduleChoice};
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::report::{LadderReport, Outcome, Report};
+use crate::report::{LadderReport, Outcome};
 use crate::selection::Declared;
-use crate::session::{Session, Wanted};
+use crate::session::{self, Session, Wanted};
 use crate::workspace::Workspace;
-use crate::{assess, process};
 
 const SIZES: usize = 2;
 
@@ -32,7 +32,7 @@ pub fn execute(arguments: &Verify, progress: &Progress) -> Result<Outcome> {
         ladders.push(ladder);
         Ok(())
     })?;
-    output.finish(&Report { interrupted: process::signal().is_some(), ..Report::new(ladders) })
+    output.finish(&session::report(ladders))
 }
 
 fn shortened(mut ladder: Ladder) -> Ladder {

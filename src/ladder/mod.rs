@@ -107,13 +107,12 @@ impl Walker<'_> {
         for &size in sizes {
             if size > least_stopped {
                 self.rungs.push(Measurement::stopped(size, Status::Skipped, None));
-            } else if Some(self.step(size)?)
-                .is_some_and(|status| status != Status::Ok && !status.is_failure())
-            {
-                least_stopped = size;
+                continue;
             }
-            if self.has(|status| status == Status::Cancelled) {
-                break;
+            match self.step(size)? {
+                Status::Cancelled => break,
+                status if status == Status::Ok || status.is_failure() => {}
+                _ => least_stopped = size,
             }
         }
         Ok(if self.has(|status| status != Status::Ok) {

@@ -8,7 +8,7 @@ use crate::harness::{Counted, words};
 use crate::ladder::Measurer;
 use crate::manifest::CacheMode;
 use crate::measurement::{self, Counts, Measurement, Site};
-use crate::report::{Kind, Rung, Status};
+use crate::report::{Kind, Status};
 
 /// Counting slows a tight loop by up to about this much, and the counted cap allows for it.
 const SLOWDOWN: u32 = 20;
@@ -54,6 +54,24 @@ fn split(words: &[u64]) -> (&[u64], &[u64]) {
         .map_or((words, &[]), |end| (&words[..end], &words[end + 1..]))
 }
 
+struct Ahead<'i, 'a> {
+    instrument: &'i mut Instrument<'a>,
+    workers: usize,
+}
+
+impl Measurer for Ahead<'_, '_> {
+    fn measure(&mut self, size: u64) -> Result<Measurement> {
+        let mut measurement = Measurement::at(size);
+        if let Some(counter) = self.instrument.counter()
+            && self.instrument.count(counter, &mut measurement, Some(self.workers))?.is_ok()
+        {
+            return Ok(measurement);
+        }
+        // What a stop means is for the real walk to find out.
+        Ok(Measurement::stopped(size, Status::Cancelled, None))
+    }
+}
+
 impl<'a> Instrument<'a> {
     fn counted_limits(&self, slowdown: u32) -> Limits {
         let usual = self.limits();
@@ -97,9 +115,9 @@ impl<'a> Instrument<'a> {
             limits,
         )?;
         // Workloads that write may be writing the same file, so they are counted alone.
-        let is_alone = |answer: &Answer| beside.is_none() || !answer.reply.wrote;
-        let answer = answer
-            .and_then(|answer| Some(answer).filter(is_alone).ok_or(Stop(Status::Cancelled, None)));
+        if beside.is_some() && answer.as_ref().is_ok_and(|answer| answer.reply.wrote) {
+            return Ok(Err(Stop(Status::Cancelled, None)));
+        }
         Ok(answer.map(|Answer { reply, words }| {
             let (threaded, pairs) = split(&words).0.split_first().unwrap_or((&0, &[]));
             let counts = Counts {
@@ -160,28 +178,7 @@ impl<'a> Instrument<'a> {
     /// A measurer that only counts, and remembers the counts for the real walk. Unlike timing,
     /// it can run beside others.
     pub fn ahead(&mut self, workers: usize) -> impl Measurer {
-        struct Ahead<'i, 'a>(&'i mut Instrument<'a>, usize);
-        impl Measurer for Ahead<'_, '_> {
-            fn measure(&mut self, size: u64) -> Result<Measurement> {
-                let mut measurement = Measurement {
-                    rung: Rung { param: size, ..Rung::default() },
-                    ..Measurement::default()
-                };
-                Ok(
-                    match self
-                        .0
-                        .counter()
-                        .map(|counter| self.0.count(counter, &mut measurement, Some(self.1)))
-                        .transpose()?
-                    {
-                        Some(Ok(())) => measurement,
-                        // What a stop means is for the real walk to find out.
-                        _ => Measurement::stopped(size, Status::Cancelled, None),
-                    },
-                )
-            }
-        }
-        Ahead(self, workers)
+        Ahead { instrument: self, workers }
     }
 
     /// Whether the counts are those of one thread, and come out the same in a second process.

@@ -19,7 +19,7 @@ use crate::manifest::{Ladder, MetricChoice};
 use crate::measurement::{Measurement, Returned};
 use crate::process;
 use crate::progress::Progress;
-use crate::report::{Kind, Rung, Status};
+use crate::report::{Kind, Status};
 use crate::text;
 
 /// The setup's allowance, in caps.
@@ -181,8 +181,7 @@ impl<'a> Instrument<'a> {
     }
 
     fn attempt(&mut self, size: u64) -> Attempt<Measurement> {
-        let mut measurement =
-            Measurement { rung: Rung { param: size, ..Rung::default() }, ..Measurement::default() };
+        let mut measurement = Measurement::at(size);
         // Timing comes first, since it is the timed call that the cap is about.
         match self.timer().map(|timer| self.time(timer, &mut measurement)).transpose()? {
             // After an interrupt, what was counted ahead is still worth reporting.

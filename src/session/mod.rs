@@ -18,7 +18,7 @@ use crate::measure::Instrument;
 use crate::measurement::Returned;
 use crate::process::{self, Orphans};
 use crate::progress::Progress;
-use crate::report::{EndingCause, Environment, Kind, LadderReport, Verdict};
+use crate::report::{EndingCause, Environment, Kind, LadderReport, Report, Verdict};
 use crate::workspace::Workspace;
 use crate::{assess, environment, verdict};
 
@@ -50,6 +50,11 @@ pub struct Wanted {
 pub struct Finished {
     pub report: LadderReport,
     pub results: HashMap<u64, Returned>,
+}
+
+/// The report of ladders that were just measured.
+pub fn report(ladders: Vec<LadderReport>) -> Report {
+    Report { interrupted: process::signal().is_some(), ..Report::new(ladders) }
 }
 
 impl<'a> Session<'a> {
