@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use cargo_ladder::report::{LadderReport, Report};
+use cargo_ladder::report::{LadderReport, Metric, Report, Verdict};
 
 /// Set for each run, and inherited by everything that it starts.
 const MARK_VARIABLE: &str = "CARGO_LADDER_TEST_RUN";
@@ -180,6 +180,22 @@ pub fn names(report: &Report) -> Vec<&str> {
 /// The arguments of a command line that has no quotes.
 pub fn words(line: &str) -> Vec<&str> {
     line.split_whitespace().collect()
+}
+
+/// Asserts that a ladder of `fixtures/growth` is `slower`, on the line that says it is guilty.
+#[track_caller]
+pub fn assert_convicted(ladder: &LadderReport, by: Metric) {
+    let name = &ladder.name;
+    assert_eq!(
+        (ladder.verdict, ladder.decided_by),
+        (Some(Verdict::Slower), Some(by)),
+        "{name}: {:?}",
+        ladder.reason
+    );
+    let frame = &ladder.blame[0].frames[0];
+    assert!(frame.source.as_ref().unwrap().ends_with("// guilty"), "{name}: {frame:?}");
+    assert_eq!((frame.function.as_str(), frame.package.as_str()), (name.as_str(), "growth"));
+    assert!(frame.file.starts_with("src/"), "{frame:?}");
 }
 
 /// Every file below `root`, apart from those in `target` and `.git` folders.

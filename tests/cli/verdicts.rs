@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use cargo_ladder::report::{LadderReport, Metric, Report, Status, Verdict};
+use cargo_ladder::report::{Metric, Report, Status, Verdict};
 
-use crate::support::{Project, ladder};
+use crate::support::{Project, assert_convicted, ladder};
 
 static PROJECT: LazyLock<Project> = LazyLock::new(|| {
     let project = Project::copy("growth", "growth");
@@ -15,21 +15,6 @@ static PROJECT: LazyLock<Project> = LazyLock::new(|| {
 /// Steps decide for most workloads, and leaving time out keeps the test quick.
 fn counted(tag: &str, code: i32) -> Report {
     PROJECT.report(&["run", "--tag", tag, "--metric", "steps"], code)
-}
-
-#[track_caller]
-fn assert_convicted(ladder: &LadderReport, by: Metric) {
-    let name = &ladder.name;
-    assert_eq!(
-        (ladder.verdict, ladder.decided_by),
-        (Some(Verdict::Slower), Some(by)),
-        "{name}: {:?}",
-        ladder.reason
-    );
-    let frame = &ladder.blame[0].frames[0];
-    assert!(frame.source.as_ref().unwrap().ends_with("// guilty"), "{name}: {frame:?}");
-    assert_eq!((frame.function.as_str(), frame.package.as_str()), (name.as_str(), "growth"));
-    assert!(frame.file.starts_with("src/"), "{frame:?}");
 }
 
 #[test]
@@ -79,19 +64,6 @@ fn innocent_workloads_are_consistent_by_both_metrics_together() {
     }
     let top = ladder(&report, "parallel_sum").rungs.last().unwrap();
     assert!(top.steps.unwrap() >= top.param, "other threads' work is counted");
-}
-
-#[test]
-fn time_convicts_work_that_steps_cannot_see() {
-    let report = PROJECT.report(
-        &["run", "--tag", "unseen", "--outer-trials", "3", "--max-seconds-per-call", "10"],
-        1,
-    );
-    assert_eq!(report.ladders.len(), 3);
-    for ladder in &report.ladders {
-        assert_convicted(ladder, Metric::Time);
-        assert!(ladder.disagreement.as_ref().unwrap().starts_with("time decided"));
-    }
 }
 
 #[test]
