@@ -117,10 +117,10 @@ proptest! {
 
     #[test]
     fn each_standard_model_wins_on_its_own_curve(index in 0..5usize, scale in 0.01..1e3f64, seed: u64) {
-        let model = Model::parse(MODELS[index]).unwrap();
+        let model = MODELS[index].model();
         let cost = |n: f64| timed(scale * model.ln_at(n as u64).exp() * (1.0 + 0.03 * luck(seed, n)));
         let fit = Trial::of("").listed(&[4, 8, 16, 32, 64]).run(cost).report.auto_fit.unwrap();
-        prop_assert!(fit.decisive && fit.ranking[0].model == MODELS[index]);
+        prop_assert!(fit.decisive && fit.ranking[0].model == model.text());
     }
 
     #[test]

@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::costs::{self, Curve, Ratios};
+use super::costs::{self, Costs, Ratios};
 use super::law::Laws;
 use super::{lost, ok_rungs};
 use crate::model::DEFAULT_VARIABLE;
 use crate::report::ChangeStatus::{Improved, NotCompared, Regressed, Unchanged};
 use crate::report::{Change, Environment, Kind, LadderReport, Metric};
-use crate::text;
+use crate::support::text;
 
 /// Exact counts have no noise; this lets an unrelated edit shift the compiler's inlining.
 const EXACT_THRESHOLD_PERCENT: f64 = 2.0;
@@ -56,7 +56,7 @@ fn by_law_and_cost(
 ) -> Change {
     let unlike =
         other_build.or_else(|| difference(then, now, machine).filter(|_| metric == Metric::Time));
-    let (old, new) = (Curve::new(then, metric), Curve::new(now, metric));
+    let (old, new) = (Costs::new(then, metric), Costs::new(now, metric));
     let ratios = Ratios::new(&old, &new);
     let repeatable = metric == Metric::Steps && then.repeatable && now.repeatable;
     let exact = repeatable && unlike.is_none() && !ratios.interpolated;

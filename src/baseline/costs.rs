@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::{law, ok_rungs};
 use crate::model::Model;
 use crate::report::{LadderReport, Metric};
-use crate::stats;
+use crate::support::stats;
 
 /// Fixed costs rule the small sizes, and three is the fewest whose median ignores an outlier.
 pub const TOP_SIZES: usize = 3;
 
 /// The costs of one run by size.
-pub struct Curve {
+pub struct Costs {
     costs: BTreeMap<u64, f64>,
     pub law: Option<Model>,
 }
@@ -35,7 +35,7 @@ pub fn shared_metric(then: &LadderReport, now: &LadderReport) -> Option<Metric> 
     }
 }
 
-impl Curve {
+impl Costs {
     pub fn new(ladder: &LadderReport, metric: Metric) -> Self {
         let costs = ok_rungs(ladder).filter_map(|rung| Some((rung.param, rung.cost(metric)?)));
         Self { costs: costs.filter(|&(_, cost)| cost > 0.0).collect(), law: law::of(ladder) }
@@ -67,7 +67,7 @@ impl Curve {
 }
 
 impl Ratios {
-    pub fn new(then: &Curve, now: &Curve) -> Self {
+    pub fn new(then: &Costs, now: &Costs) -> Self {
         let shared = now.top(|size, cost| Some(cost / then.costs.get(&size)?));
         if shared.len() < TOP_SIZES {
             let mut between = now.top(|size, cost| Some(cost / then.interpolate(size)?));

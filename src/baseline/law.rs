@@ -2,16 +2,14 @@
 
 use std::cmp::Ordering;
 
-use super::costs::{Curve, Ratios, TOP_SIZES};
-use crate::model::{DEFAULT_VARIABLE, Model};
+use super::costs::{Costs, Ratios, TOP_SIZES};
+use crate::growth::{Curve, Growth};
+use crate::model::{DEFAULT_VARIABLE, Model, Role};
 use crate::report::LadderReport;
 
-/// Laws are ranked by their growth between these sizes: large enough to leave lower-order terms
-/// behind, and small enough that a factor of n is not rounded away beside `2^n`.
-const HUGE_SIZES: (u64, u64) = (1 << 20, 1 << 40);
-
-/// Laws whose ln growth differs by less are one law, spelled two ways. `log log n` adds 0.2.
-const SAME_LN_GROWTH: f64 = 0.01;
+/// Laws that differ by less than this part of a log factor are one law, spelled two ways.
+/// `log log n` adds 0.3.
+const SAME_LAW_LOGS: f64 = 0.015;
 
 /// The least drift of exact ratios. A new quadratic term that is 1% of the work exceeds it, and a
 /// few steps more or less of fixed cost do not.
@@ -37,16 +35,15 @@ pub struct Laws<'a> {
 pub fn of(ladder: &LadderReport) -> Option<Model> {
     let law = ladder.law.as_ref()?;
     let variable = ladder.variable.as_deref().unwrap_or(DEFAULT_VARIABLE);
-    Model::parse_in(law, Some(variable), &[]).or_else(|_| Model::parse(law)).ok()
+    Model::parse_in(law, &[(variable, Role::Climbs)]).or_else(|_| Model::parse(law)).ok()
 }
 
 impl<'a> Laws<'a> {
     /// `None` unless both runs have a law.
-    pub fn new(then: &'a Curve, now: &'a Curve, ratios: &Ratios, exact: bool) -> Option<Self> {
+    pub fn new(then: &'a Costs, now: &'a Costs, ratios: &Ratios, exact: bool) -> Option<Self> {
         let (old, new) = (then.law.as_ref()?, now.law.as_ref()?);
-        let (from, to) = HUGE_SIZES;
-        let gap = new.ln_growth(from, to) - old.ln_growth(from, to);
-        let order = if gap.abs() < SAME_LN_GROWTH { Ordering::Equal } else { gap.total_cmp(&0.0) };
+        let gap = new.logs_beyond(old);
+        let order = if gap.abs() < SAME_LAW_LOGS { Ordering::Equal } else { gap.total_cmp(&0.0) };
         let identical = !ratios.by_size.is_empty()
             && ratios.by_size.iter().all(|&(_, ratio)| ratio == 1.0)
             && !ratios.interpolated;
@@ -63,14 +60,11 @@ impl<'a> Laws<'a> {
     }
 }
 
-/// Whether the ratios move in `direction` at every step, so that no one rung accounts for it.
-fn drifts(ln_ratios: &[(u64, f64)], direction: f64, exact: bool) -> bool {
-    let (power, least) = if exact { (0.0, EXACT_DRIFT) } else { (CLEAR_POWER, NOISY_DRIFT) };
-    let drift = |from: (u64, f64), to: (u64, f64)| direction * (to.1 - from.1);
-    let is_steady = |pair: &[(u64, f64)]| {
-        drift(pair[0], pair[1]) > power * (pair[1].0 as f64 / pair[0].0.max(1) as f64).ln()
-    };
-    ln_ratios.len() == TOP_SIZES
-        && ln_ratios.windows(2).all(is_steady)
-        && drift(ln_ratios[0], ln_ratios[TOP_SIZES - 1]) > least.ln()
+/// Whether the ratios steadily move in `direction`, and not just towards another constant.
+fn drifts(ln_ratios: &[(u64, f64)], direction: f64, is_exact: bool) -> bool {
+    let (power, least) = if is_exact { (0.0, EXACT_DRIFT) } else { (CLEAR_POWER, NOISY_DRIFT) };
+    let points = ln_ratios.iter().map(|&(size, ln)| ((size.max(1) as f64).ln(), direction * ln));
+    let curve = Curve { points: points.collect(), is_exact };
+    let growth = Growth::of(&curve);
+    curve.count() == TOP_SIZES && growth.least >= power && !growth.fades() && curve.rise() > least
 }

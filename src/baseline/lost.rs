@@ -2,9 +2,9 @@
 
 use super::change::at_sizes;
 use super::ok_rungs;
-use crate::measurement::NOMINAL_NANOS_PER_STEP;
+use crate::evidence::NOMINAL_NANOS_PER_STEP;
 use crate::report::{Kind, LadderReport, Metric, Rung, Status};
-use crate::text;
+use crate::support::text;
 
 /// A busy or slower machine can cost two or three times the time, but hardly five.
 const FAR_UNDER: f64 = 5.0;

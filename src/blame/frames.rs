@@ -3,13 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::symbols::Place;
-use crate::error::Span;
+use crate::harness::symbols::Place;
 use crate::harness::{Built, Shadow};
 use crate::manifest::Ladder;
-use crate::measure::Instrument;
-use crate::paths;
 use crate::report::Frame;
+use crate::support::error::Span;
+use crate::support::paths;
 use crate::workspace::Workspace;
 
 /// The runtime's function that calls a bare path, and so stands for the declaration.
@@ -46,12 +45,12 @@ impl<'a> Locator<'a> {
                 || place.function == CLIMB)
     }
 
-    pub(super) fn frame(&self, place: &Place, instrument: &Instrument) -> Frame {
-        let (line, ladder) = (place.line.unwrap_or(1), instrument.ladder);
-        if Path::new(&place.file) == instrument.built.file {
+    pub(super) fn frame(&self, place: &Place, ladder: &Ladder, built: &Built) -> Frame {
+        let line = place.line.unwrap_or(1);
+        if Path::new(&place.file) == built.file {
             return self.declaration(
                 ladder,
-                &instrument.built.declared_at(&ladder.workload, line, place.column.unwrap_or(1)),
+                &built.declared_at(&ladder.workload, line, place.column.unwrap_or(1)),
             );
         }
         if self.is_ours(place) {

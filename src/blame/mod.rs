@@ -4,19 +4,25 @@
 //! loops work, and the debug information turns the samples into lines.
 
 mod frames;
+mod limits;
 mod suspects;
-mod symbols;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 pub use frames::Locator;
+pub use suspects::CHEAP_STEPS;
 use suspects::Suspect;
-use symbols::{CLOSURE, Place, Symbols};
 
-use crate::error::Result;
+use crate::harness::symbols::{CLOSURE, Place, Symbols};
+use crate::harness::{Built, Sample};
 use crate::manifest::Ladder;
-use crate::measure::{Instrument, Sample};
+use crate::measure::{Sampler, Watch};
+use crate::model::Spelling;
 use crate::report::{Blame, Frame};
+use crate::support::error::Result;
 use crate::verdict::{Claim, Judgement};
 
 /// Enough to tell the main line from the others, at a few microseconds each.
@@ -33,51 +39,74 @@ const WHOLLY: f64 = 0.92;
 /// A stack from the innermost place outwards, inlined calls included.
 type Stack = Vec<Place>;
 
-/// The guilty lines of a `slower` ladder, or the dominant lines of one with no model. Where no
-/// line of code can be named, the answer is the declaration.
-pub fn find(
-    judgement: &Judgement,
-    claim: &Claim,
-    instrument: &Instrument,
-    locator: &Locator,
-    variable: &str,
-) -> Result<Vec<Blame>> {
-    let case = suspects::gather(judgement, claim, variable);
-    let watched: Vec<_> =
-        case.suspects.iter().flat_map(|suspect| suspect.sites.iter().copied()).collect();
-    let mut entries = Vec::new();
-    if let Some((rung, counter)) =
-        case.rung.zip(instrument.counter()).filter(|_| !watched.is_empty())
-    {
-        let samples = instrument.sample(rung, &watched, (case.amount / SAMPLES).max(1))?;
-        let symbols = Symbols::load(&counter.executable);
-        for suspect in &case.suspects {
-            let own = samples.iter().filter(|sample| suspect.sites.contains(&sample.site));
-            entries.extend(lines(
-                suspect,
-                stacks(own, &symbols, suspect.is_loop),
-                instrument,
-                locator,
-            ));
+/// One ladder's code, as far as blame needs it.
+pub struct Inquiry<'a> {
+    pub ladder: &'a Ladder,
+    pub built: &'a Built,
+    pub locator: &'a Locator<'a>,
+    pub spelling: &'a Spelling,
+    pub deadline: Option<Instant>,
+}
+
+impl Inquiry<'_> {
+    /// The guilty lines of a ladder that outgrows its model, or the dominant lines of one with no
+    /// model. Where no line of code can be named, the answer is the declaration. `calls_at` says
+    /// which call of a rung was judged.
+    pub fn blame(
+        &self,
+        judgement: &Judgement,
+        claim: &Claim,
+        sampler: &dyn Sampler,
+        calls_at: &dyn Fn(u64) -> u64,
+    ) -> Result<Vec<Blame>> {
+        let case = suspects::gather(judgement, claim);
+        let sites: Vec<_> =
+            case.suspects.iter().flat_map(|suspect| &suspect.sites).copied().collect();
+        let mut entries = Vec::new();
+        if let Some(counted) = self.built.harness.counted.as_ref().filter(|_| !sites.is_empty()) {
+            let (size, stride) = (case.size, (case.amount / SAMPLES).max(1));
+            let watch =
+                Watch { size, calls: calls_at(size), sites, stride, deadline: self.deadline };
+            let samples = sampler.sample(&watch)?;
+            for suspect in &case.suspects {
+                let own = samples.iter().filter(|sample| suspect.sites.contains(&sample.site));
+                entries.extend(lines(
+                    suspect,
+                    stacks(own, &counted.symbols, suspect.is_loop),
+                    self,
+                ));
+            }
         }
+        let mut entries = merged(entries);
+        if entries.is_empty() {
+            let frames =
+                vec![self.locator.declaration(self.ladder, &self.ladder.workload.run.span)];
+            entries.push(Blame { share: 1.0, frames, ..Blame::default() });
+        }
+        // The first line is what the ladder's law is about.
+        if judgement.law(judgement.metric()).is_some() || entries[0].growth.is_none() {
+            entries[0].growth = case.law.map(|law| self.spelling.of(&law));
+        }
+        Ok(entries)
     }
+}
+
+/// One entry for each line that matters, the heaviest first.
+fn merged(mut entries: Vec<Blame>) -> Vec<Blame> {
+    let heaviest_first = |a: &Blame, b: &Blame| b.share.total_cmp(&a.share);
     let mut merged: Vec<Blame> = Vec::new();
-    entries.sort_by(|a, b| b.share.total_cmp(&a.share));
+    entries.sort_by(heaviest_first);
     for entry in entries {
         match merged.iter_mut().find(|other| other.frames.first() == entry.frames.first()) {
             Some(other) => other.share += entry.share,
             None => merged.push(entry),
         }
     }
+    merged.sort_by(heaviest_first);
     let least = merged.first().map_or(0.0, |first| first.share * LEAST_BESIDE_FIRST);
     merged.retain(|entry| entry.share >= least);
     merged.truncate(MOST_ENTRIES);
-    if merged.is_empty() {
-        let frames =
-            vec![locator.declaration(instrument.ladder, &instrument.ladder.workload.run.span)];
-        merged.push(Blame { growth: case.growth, share: 1.0, frames, ..Blame::default() });
-    }
-    Ok(merged)
+    merged
 }
 
 /// The samples' stacks. For a loop, each is cut back to the function that holds the whole loop:
@@ -109,6 +138,9 @@ fn stacks<'s>(
         // Neither says where the work is.
         if split.iter().any(|(own, _)| own[0].column.is_some()) {
             split.retain(|(own, _)| own[0].column.is_some());
+        } else {
+            // Only recursion goes round through nothing but entries, and its calls say where.
+            return split.into_iter().map(|(_, callers)| callers).collect();
         }
         for depth in 1.. {
             let call = |own: &Stack| {
@@ -130,21 +162,17 @@ fn stacks<'s>(
 }
 
 /// One entry for each function outside std on whose behalf the suspect works.
-fn lines(
-    suspect: &Suspect,
-    stacks: Vec<Stack>,
-    instrument: &Instrument,
-    locator: &Locator,
-) -> Vec<Blame> {
+fn lines(suspect: &Suspect, stacks: Vec<Stack>, inquiry: &Inquiry) -> Vec<Blame> {
+    let Inquiry { ladder, built, locator, spelling, .. } = *inquiry;
     let total = stacks.len() as f64;
     let mut by_function: HashMap<_, Vec<(Option<String>, Stack)>> = HashMap::new();
     for mut stack in stacks {
-        let first = stack.iter().position(|place| locator.is_shown(place, instrument.built));
+        let first = stack.iter().position(|place| locator.is_shown(place, built));
         let inside = first
             .and_then(|first| stack[..first].last())
             .filter(|place| place.is_std())
             .map(|place| place.function.clone());
-        stack.retain(|place| locator.is_shown(place, instrument.built));
+        stack.retain(|place| locator.is_shown(place, built));
         name_closures(&mut stack);
         // Recursion repeats its lines, and each is worth naming once.
         let mut seen = std::collections::HashSet::new();
@@ -162,11 +190,11 @@ fn lines(
         let ((inside, stack), _) =
             commonest(group.iter().filter(|(_, stack)| stack[0].line == line))?;
         let mut frames: Vec<Frame> =
-            stack.iter().map(|place| locator.frame(place, instrument)).collect();
+            stack.iter().map(|place| locator.frame(place, ladder, built)).collect();
         frames.dedup_by(|a, b| (&a.file, a.line) == (&b.file, b.line));
         let share = suspect.share * group.len() as f64 / total;
         Some(Blame {
-            growth: suspect.growth.clone(),
+            growth: suspect.law.map(|law| spelling.of(&law)),
             share,
             takes_over_at: suspect.takes_over_at,
             inside: inside.clone(),

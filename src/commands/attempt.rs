@@ -1,21 +1,23 @@
 //! `try`: a declaration that is written for the occasion and never touches the manifest.
 
+use std::path::Path;
+
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use toml::Value;
 
-use crate::cli::Try;
-use crate::error::{Error, Result, SourceFile};
+use crate::commands::cli::Try;
 use crate::manifest::Ladder;
 use crate::output::Output;
+use crate::support::error::{Error, Result, SourceFile};
 
-use crate::progress::Progress;
 use crate::report::Outcome;
 use crate::session::{self, Session, Wanted};
+use crate::support::progress::Progress;
 use crate::workspace::Workspace;
 
 pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
     let mut output = Output::open(&arguments.output, progress)?;
-    let workspace = Workspace::discover(&arguments.cargo)?;
+    let workspace = Workspace::discover(Path::new("."), &arguments.cargo)?;
     let packages = workspace.chosen()?;
     let [package] = packages[..] else {
         let names: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
@@ -77,8 +79,7 @@ fn flags_for_keys(error: &str) -> Option<String> {
 /// The name of the function that `run` calls first, numbered if a ladder has it already.
 fn free_name(run: &str, declared: &[Ladder]) -> String {
     let stem = callee(run.parse().unwrap_or_default()).unwrap_or_else(|| "ladder".to_owned());
-    let is_free =
-        |name: &String| declared.iter().all(|ladder| ladder.name.split('/').next() != Some(name));
+    let is_free = |name: &String| declared.iter().all(|ladder| ladder.declared_name() != name);
     let numbered = (2..).map(|number| format!("{stem}_{number}"));
     [stem.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
 }

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::cli::Fit;
-use crate::error::{Error, Result, SourceFile, Span};
-use crate::import::{self, Measured};
+use crate::assess::Assessment;
+use crate::commands::cli::Fit;
+use crate::evidence::Measurement;
+use crate::growth::Rules;
+use crate::import::{self, Imported};
 use crate::manifest::RuleFlags;
-use crate::measurement::Measurement;
-use crate::model::{DEFAULT_VARIABLE, Model};
+use crate::model::{DEFAULT_VARIABLE, Model, Spelling};
 use crate::output::Output;
-use crate::progress::Progress;
 use crate::report::{LadderReport, Outcome, Report, Rung, Schedule};
-use crate::verdict::{self, Claim, Rules};
-use crate::{assess, stats, text};
+use crate::support::error::{Error, Result, SourceFile, Span};
+use crate::support::progress::Progress;
+use crate::support::{stats, text};
+use crate::verdict::{self, Claim};
 
 /// More sizes than this add nothing to a slope, and would bury the report.
 const MOST_RUNGS: usize = 2000;
@@ -52,7 +54,7 @@ fn model(text: &str) -> Result<Model> {
 }
 
 /// Pools runs of neighbouring sizes, each into its middle size and median cost.
-fn thinned(mut series: Measured, most: usize) -> Measured {
+fn thinned(mut series: Imported, most: usize) -> Imported {
     let run = series.points.len().div_ceil(most);
     if run > 1 {
         series.notes.push(format!(
@@ -70,7 +72,7 @@ fn thinned(mut series: Measured, most: usize) -> Measured {
     series
 }
 
-fn judge(series: Measured, claim: &Claim, auto_fit: bool) -> LadderReport {
+fn judge(series: Imported, claim: &Claim, auto_fit: bool) -> LadderReport {
     // A cost of zero counts as 1 or, in a unit where that would be large, as the least other cost.
     let least =
         series.points.iter().map(|point| point.1).filter(|&cost| cost > 0.0).fold(1.0, f64::min);
@@ -87,7 +89,9 @@ fn judge(series: Measured, claim: &Claim, auto_fit: bool) -> LadderReport {
         notes: series.notes,
         ..LadderReport::default()
     };
-    assess::fill(&mut report, &rungs, &verdict::judge(&rungs, claim), claim, auto_fit);
+    let spelling = &Spelling::plain(DEFAULT_VARIABLE);
+    let judgement = &verdict::judge(&rungs, claim);
+    Assessment { rungs: &rungs, judgement, claim, spelling }.fill(&mut report, auto_fit);
     // The advice about settings is for ladders that we measure.
     report.advice =
         report.advice.and(Some("measure more sizes, further apart and larger".to_owned()));

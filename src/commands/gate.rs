@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use crate::cli::GateFlags;
-use crate::destination::Destination;
-use crate::error::Result;
+use crate::baseline;
+use crate::commands::cli::GateFlags;
 use crate::output::Output;
-use crate::progress::Progress;
+use crate::output::destination::Destination;
 use crate::render::{self, Format, Options};
+use crate::report::saved;
 use crate::report::{BaselineReport, LadderReport, Outcome, Report};
-use crate::{baseline, paths, saved};
+use crate::support::error::Result;
+use crate::support::paths;
+use crate::support::progress::Progress;
 
 pub struct Gate<'a> {
     flags: &'a GateFlags,

@@ -1,20 +1,23 @@
 //! `list`.
 
+use std::path::Path;
+
 use owo_colors::OwoColorize;
 use unicode_width::UnicodeWidthStr;
 
-use crate::cli::{List, ListFormat};
-use crate::error::Result;
+use crate::commands::cli::{List, ListFormat};
 use crate::manifest::{Ladder, SettingFlags};
-use crate::progress::Progress;
 use crate::render::{self, Format, Options};
 use crate::report::{Kind, Outcome, Report};
-use crate::selection::Declared;
+use crate::support::error::Result;
+use crate::support::progress::Progress;
+use crate::support::{inert, text};
 use crate::workspace::Workspace;
-use crate::{assess, output, text};
+use crate::workspace::selection::Declared;
+use crate::{assess, output};
 
 pub fn execute(arguments: &List, progress: &Progress) -> Result<Outcome> {
-    let workspace = Workspace::discover(&arguments.cargo)?;
+    let workspace = Workspace::discover(Path::new("."), &arguments.cargo)?;
     let declared =
         Declared::read(&workspace, &arguments.selection.names, &SettingFlags::default())?;
     let mut selected = declared.select(&arguments.selection)?;
@@ -60,5 +63,5 @@ fn table(ladders: &[Ladder], with_packages: bool) -> String {
         let rest = format!("{model}{}{tags}", gap(model, models));
         format!("{}{}{}\n", name.bold(), gap(name, names), rest.trim_end())
     };
-    render::styled_lines(&rows.iter().map(line).collect::<String>())
+    inert::styled_lines(&rows.iter().map(line).collect::<String>())
 }

@@ -1,7 +1,7 @@
 //! The subcommands. Each puts the stages together in its own way.
 
 mod attempt;
-mod compare;
+pub mod cli;
 mod fit;
 mod gate;
 mod list;
@@ -12,12 +12,13 @@ mod verify;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::cli::{Cli, Command, Merge};
-use crate::error::Result;
+use crate::commands::cli::{Cli, Command, Merge};
 use crate::output::{self, Output};
-use crate::progress::{Progress, Verbosity};
+use crate::process;
 use crate::report::Outcome;
-use crate::{process, saved};
+use crate::report::saved;
+use crate::support::error::Result;
+use crate::support::progress::{Progress, Verbosity};
 
 /// Shells report a process that a signal ended as this plus the signal's number.
 const SIGNALLED: u8 = 128;

@@ -1,22 +1,24 @@
 //! `profile`: one rung of the timed harness, under someone else's profiler.
 
 use std::io::{self, ErrorKind};
+use std::path::Path;
 use std::slice;
 
-use crate::cli::Profile;
-use crate::error::{Error, Result};
+use crate::commands::cli::Profile;
+use crate::harness::STACK_BYTES;
 use crate::harness::protocol::Request;
 use crate::manifest::{Ladder, MetricChoice, SettingFlags};
-use crate::measure::{self, child};
+use crate::measure::child;
 use crate::process::{self, Group};
-use crate::progress::Progress;
 use crate::report::{Kind, Outcome};
-use crate::selection::{Declared, SelectionFlags};
 use crate::session::Session;
+use crate::support::error::{Error, Result};
+use crate::support::progress::Progress;
 use crate::workspace::Workspace;
+use crate::workspace::selection::{Declared, SelectionFlags};
 
 pub fn execute(arguments: &Profile, progress: &Progress) -> Result<Outcome> {
-    let workspace = Workspace::discover(&arguments.cargo)?;
+    let workspace = Workspace::discover(Path::new("."), &arguments.cargo)?;
     let settings = SettingFlags { metric: Some(MetricChoice::Time), ..SettingFlags::default() };
     let declared = Declared::read(&workspace, slice::from_ref(&arguments.name), &settings)?;
     let selected = declared.select(&SelectionFlags {
@@ -26,19 +28,19 @@ pub fn execute(arguments: &Profile, progress: &Progress) -> Result<Outcome> {
     let size = size(arguments, &selected)?;
     let session =
         Session::open(&workspace, progress, &declared.packages, &declared.ladders, &selected)?;
-    let Some(instrument) = session.instrument(0, false) else { return Ok(Outcome::Error) };
+    let Some(runner) = session.runner(0, false) else { return Ok(Outcome::Error) };
     progress.finish();
 
     let folder = session.shadow.exchange_folder()?;
     let target_nanos = (arguments.seconds * 1e9) as u64;
     child::write_request(
         folder.path(),
-        &Request { target_nanos, least_calls: 1, digests: 0, ..instrument.request(size) },
+        &Request { target_nanos, least_calls: 1, digests: 0, ..runner.request(size) },
     )?;
-    let (profiler, harness) = (&arguments.profiler[0], &instrument.built.harness);
+    let (profiler, harness) = (&arguments.profiler[0], &runner.built.harness);
     let mut command = harness.command(profiler);
     command.args(&arguments.profiler[1..]).args(&harness.timed).arg(folder.path());
-    process::give_large_stack(&mut command, measure::STACK_BYTES);
+    process::give_large_stack(&mut command, STACK_BYTES);
     let failed = |cause: io::Error| match cause.kind() {
         ErrorKind::NotFound => {
             Error::new(format!("the profiler `{}` is not installed", profiler.display()))
@@ -46,18 +48,11 @@ pub fn execute(arguments: &Profile, progress: &Progress) -> Result<Outcome> {
         }
         _ => Error::file("run", profiler.as_ref(), cause),
     };
-    let mut group = Group::spawn(&mut command, |stderr| _ = io::copy(stderr, &mut io::stderr()))
+    let group = Group::spawn(&mut command, |stderr| _ = io::copy(stderr, &mut io::stderr()))
         .map_err(failed)?;
-    let status = loop {
-        match group.poll().map_err(failed)? {
-            Some(status) => break status,
-            None if process::signal().is_some() => return Err(Error::interrupted()),
-            None => {}
-        }
-    };
-    drop(group);
+    let status = group.wait(|_| process::interruption()).map_err(failed)??;
 
-    match child::read_reply(folder.path()).map(|reply| instrument.fault(&reply, u64::MAX)) {
+    match child::read_reply(folder.path()).map(|reply| runner.fault(&reply, u64::MAX)) {
         Some(Some(child::Stop(status, message))) => {
             progress.error(&Error::new(format!(
                 "{}: {}",

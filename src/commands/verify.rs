@@ -1,22 +1,24 @@
 //! `verify`: a smoke test, made by giving each ladder a list of two sizes and no model.
 
+use std::path::Path;
+
 use crate::assess;
-use crate::cli::Verify;
-use crate::error::Result;
+use crate::commands::cli::Verify;
 use crate::ladder::schedule;
 use crate::manifest::{Ladder, ScheduleChoice};
 use crate::output::Output;
-use crate::progress::Progress;
 use crate::report::{LadderReport, Outcome};
-use crate::selection::Declared;
 use crate::session::{self, Session, Wanted};
+use crate::support::error::Result;
+use crate::support::progress::Progress;
 use crate::workspace::Workspace;
+use crate::workspace::selection::Declared;
 
 const SIZES: usize = 2;
 
 pub fn execute(arguments: &Verify, progress: &Progress) -> Result<Outcome> {
     let mut output = Output::open(&arguments.output, progress)?;
-    let workspace = Workspace::discover(&arguments.cargo)?;
+    let workspace = Workspace::discover(Path::new("."), &arguments.cargo)?;
     let declared = Declared::read(&workspace, &arguments.selection.names, &arguments.settings)?;
     let selected = declared.select(&arguments.selection)?;
     let short: Vec<_> = selected.iter().cloned().map(shortened).collect();

@@ -12,11 +12,12 @@ use super::cargo::{Cargo, Output};
 use super::generate::LadderFile;
 use super::lockfile::Lockfile;
 use super::sources::{self, Entry};
+use super::symbols::Symbols;
 use super::unit::{self, Placement, Unit};
 use super::{Built, Counted, Flavour, Harness, Shadow, diagnostics, inventory, manifests};
-use crate::error::{Error, Result};
 use crate::manifest::{Ladder, MetricChoice};
-use crate::progress::Progress;
+use crate::support::error::{Error, Result};
+use crate::support::progress::Progress;
 use crate::workspace::Workspace;
 
 const CAN_COUNT: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
@@ -347,7 +348,7 @@ impl Builder<'_> {
                     continue;
                 }
                 (Ok((inventory, flow)), Flavour::Counted) if inventory.counts_steps => {
-                    harness.counted = Some(Counted { executable, flow, sees_heap: inventory.sees_heap });
+                    harness.counted = Some(Counted { symbols: Symbols::of(&executable), executable, flow, sees_heap: inventory.sees_heap });
                     continue;
                 }
                 (Err(error), Flavour::Timed) => job.give_up(&error),

@@ -18,9 +18,9 @@ use escargot::CargoBuild;
 use super::unit::Unit;
 use super::wrapper::{HarnessPlan, Original, PLAN_VARIABLE, Plan};
 use super::{Flavour, Shadow, manifests};
-use crate::error::{Error, Result};
 use crate::process::{self, Group};
-use crate::progress::Progress;
+use crate::support::error::{Error, Result};
+use crate::support::progress::Progress;
 use crate::workspace::{self, Workspace};
 
 pub struct Cargo<'a> {
@@ -83,7 +83,10 @@ impl<'a> Cargo<'a> {
         let flags = &self.workspace.flags;
         // Shadow and real packages hash alike, so sharing artifacts would corrupt the user's builds.
         let folder = self.shadow.kept.join("build");
-        let tool = env::current_exe()
+        let tool = flags
+            .wrapper
+            .clone()
+            .map_or_else(env::current_exe, Ok)
             .map_err(|e| Error::new(format!("cannot find cargo-ladder itself: {e}")))?;
         let switches = [
             ("--all-features", flags.all_features),
@@ -98,7 +101,7 @@ impl<'a> Cargo<'a> {
         };
         let build = CargoBuild::new()
             .manifest_path(self.shadow.path(&self.workspace.root().join("Cargo.toml")))
-            .profile(&flags.profile)
+            .profile(flags.profile())
             .target_dir(&folder)
             .env("CARGO_BUILD_BUILD_DIR", &folder)
             .env("RUSTC_WRAPPER", tool)
@@ -111,11 +114,10 @@ impl<'a> Cargo<'a> {
             .args(repeated("--config", &self.patches))
             .args(repeated("--bench", benches));
         // Cargo runs from the user's folder: from the shadow it would read its configuration twice.
-        Ok(self
-            .packages
-            .iter()
-            .fold(build, |build, package| build.package(self.spec(package)))
-            .into_command())
+        let packages = self.packages.iter().map(|package| self.spec(package));
+        let mut command = packages.fold(build, CargoBuild::package).into_command();
+        command.current_dir(self.workspace.current_dir());
+        Ok(command)
     }
 
     /// Names a package by its folder, since a dependency may have the same name and version.
@@ -134,7 +136,7 @@ impl<'a> Cargo<'a> {
         command.stdout(messages.try_clone().map_err(failed)?);
         let lines = Arc::new(Mutex::new(Vec::new()));
         let sink = lines.clone();
-        let mut cargo = Group::spawn(&mut command, move |stderr| {
+        let cargo = Group::spawn(&mut command, move |stderr| {
             for line in BufReader::new(stderr).split(b'\n').map_while(Result::ok) {
                 let _ = sink
                     .lock()
@@ -155,13 +157,11 @@ impl<'a> Cargo<'a> {
                 }
             }
         };
-        while cargo.poll().map_err(failed)?.is_none() {
+        let ending = cargo.wait(|_| {
             take_lines();
-            if process::signal().is_some() {
-                return Err(Error::interrupted());
-            }
-        }
-        drop(cargo);
+            process::interruption()
+        });
+        ending.map_err(failed)??;
         take_lines();
 
         messages.rewind().map_err(failed)?;

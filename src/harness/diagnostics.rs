@@ -5,8 +5,8 @@ use std::path::Path;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 
 use super::generate::{Key, LadderFile};
-use crate::error::Error;
 use crate::manifest::Workload;
+use crate::support::error::Error;
 
 /// The error's own spans, then those of its notes, each followed by the macro calls it came from.
 fn spans(error: &Diagnostic) -> impl Iterator<Item = &DiagnosticSpan> {

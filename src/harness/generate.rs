@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::runtime_files::CRATE_NAME;
 use super::unit::Placement;
-use crate::error::{Error, Result, Span};
 use crate::manifest::{Code, Workload};
 use crate::model::DEFAULT_VARIABLE;
+use crate::support::error::{Error, Result, Span};
 
 /// A binary of the 2015 edition can import from its library only through an `extern crate` item,
 /// so it gets one with this name.

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::shadow::{Edited, LONG_AGO, Shadow};
-use crate::destination::Destination;
-use crate::error::Result;
-use crate::hash;
+use crate::output::destination::Destination;
+use crate::support::error::Result;
+use crate::support::hash;
 use crate::workspace::Workspace;
 
 pub struct Lockfile {

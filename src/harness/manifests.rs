@@ -9,8 +9,8 @@ use toml::{Table, Value};
 use super::Flavour;
 use super::shadow::{self, Edited, Shadow};
 use super::unit::Unit;
-use crate::error::{Error, Result};
 use crate::manifest::LADDERS_KEY;
+use crate::support::error::{Error, Result};
 use crate::workspace::Workspace;
 
 /// A feature that no package has. Cargo builds a package's binaries before its benches, which

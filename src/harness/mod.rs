@@ -12,26 +12,33 @@ mod modules;
 #[expect(dead_code, reason = "some of it is for the harness's side")]
 #[path = "runtime/protocol.rs"]
 pub mod protocol;
+mod records;
 mod runtime_files;
 mod shadow;
 mod sources;
+pub mod symbols;
 mod unit;
-#[expect(dead_code, reason = "some of it is for the counter's side")]
-#[path = "counter/words.rs"]
-pub mod words;
 pub mod wrapper;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use build::build;
+pub use records::{Flow, Records, Sample};
 pub use shadow::Shadow;
+use symbols::Symbols;
 
-use crate::error::Span;
 use crate::manifest::Workload;
-use crate::measurement::Flow;
+use crate::support::error::Span;
+
+/// Room for a few million frames. Only what is used is ever backed by memory.
+pub const STACK_BYTES: u64 = 512 << 20;
+
+/// Loading a large executable on a busy machine is not the workload's doing.
+pub const START_ALLOWANCE: Duration = Duration::from_secs(30);
 
 /// The two builds of a harness.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -43,7 +50,7 @@ pub enum Flavour {
 }
 
 /// The executables for one Cargo target, and the way to run them as `cargo bench` would.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Harness {
     pub timed: Option<PathBuf>,
     pub counted: Option<Counted>,
@@ -52,10 +59,10 @@ pub struct Harness {
     environment: Vec<(OsString, OsString)>,
 }
 
-#[derive(Debug)]
 pub struct Counted {
     pub executable: PathBuf,
     pub flow: Flow,
+    pub symbols: Symbols,
     /// False if the global allocator does not go through `malloc`.
     pub sees_heap: bool,
 }
@@ -70,7 +77,7 @@ impl Harness {
 }
 
 /// A ladder's place in a harness.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Built {
     pub harness: Arc<Harness>,
     pub id: u64,
@@ -84,10 +91,4 @@ impl Built {
     pub fn declared_at(&self, workload: &Workload, line: u32, column: u32) -> Span {
         self.generated.span_at(workload, line, column)
     }
-}
-
-/// The counter's output; empty if it wrote none.
-pub fn read_words(path: &std::path::Path) -> Vec<u64> {
-    let bytes = std::fs::read(path).unwrap_or_default();
-    bytes.as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word)).collect()
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-use crate::paths;
+use crate::support::paths;
 
 /// Where items can be added to a module.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use super::shadow::{self, LONG_AGO};
-use crate::error::{Error, Result};
-use crate::hash;
+use crate::support::error::{Error, Result};
+use crate::support::hash;
 
 /// The name by which generated code knows the runtime.
 pub const CRATE_NAME: &str = "cargo_ladder_runtime";
@@ -35,6 +35,8 @@ pub const RUNTIME: Part = Part {
         "runtime/panics.rs",
         "runtime/protocol.rs",
         "runtime/stopwatch.rs",
+        "runtime/system.rs",
+        "counter/interface.rs",
     ],
     output: "libcargo_ladder_runtime.rlib",
     flags: &["--crate-name", CRATE_NAME, "--edition=2021", "-Copt-level=1"],
@@ -44,11 +46,17 @@ pub const COUNTER: Part = Part {
     files: files![
         "counter/lib.rs",
         "counter/blocks.rs",
+        "counter/comparisons.rs",
+        "counter/flow.rs",
         "counter/heap.rs",
-        "counter/random.rs",
+        "counter/interface.rs",
+        "counter/kernel.rs",
+        "counter/os.rs",
+        "counter/records.rs",
         "counter/routines.rs",
+        "counter/slots.rs",
         "counter/stacks.rs",
-        "counter/words.rs",
+        "counter/tables.rs",
     ],
     output: "counter.o",
     // As part of an executable, it reaches its thread-local table in one instruction.
@@ -58,6 +66,7 @@ pub const COUNTER: Part = Part {
         "--emit=obj",
         "-Copt-level=3",
         "-Cpanic=abort",
+        "-Cforce-unwind-tables=yes",
         "-Ccodegen-units=1",
         "-Crelocation-model=pie",
     ],
@@ -87,12 +96,13 @@ impl Part {
         if output.exists() {
             return Ok(output);
         }
+        let sources = output.with_extension("sources");
         for (path, text) in self.files {
-            shadow::write(&folder.join(path), text, LONG_AGO)?;
+            shadow::write(&sources.join(path), text, LONG_AGO)?;
         }
         let partial = output.with_extension("partial");
         let mut command = Command::new(rustc);
-        command.arg(folder.join(self.files[0].0)).args(self.flags).args([
+        command.arg(sources.join(self.files[0].0)).args(self.flags).args([
             "--crate-type=lib",
             "--cap-lints=allow",
             "-o",

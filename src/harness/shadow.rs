@@ -12,9 +12,10 @@ use std::{io, thread};
 
 use filetime::FileTime;
 
-use crate::error::{Error, Result};
-use crate::progress::Progress;
-use crate::{paths, process};
+use crate::process;
+use crate::support::error::{Error, Result};
+use crate::support::paths;
+use crate::support::progress::Progress;
 
 /// Starts the name of a file that stands beside the one it was copied from. Eight hexadecimal
 /// digits, a dash and the original's name follow.

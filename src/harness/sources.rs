@@ -16,9 +16,9 @@ use super::shadow::{self, Edited, LONG_AGO, Shadow};
 use super::unit::{Placement, Unit};
 use super::wrapper::UNIT_CFG;
 use super::{Flavour, modules};
-use crate::error::Result;
-use crate::hash;
 use crate::manifest::Workload;
+use crate::support::error::Result;
+use crate::support::hash;
 
 /// As long as `main`, so that columns stay put.
 const RENAMED_MAIN: &str = "m41n";

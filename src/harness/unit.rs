@@ -6,9 +6,10 @@ use cargo_metadata::{Edition, Package, Target};
 
 use super::modules::{self, ModuleEnd};
 use super::{Flavour, shadow};
-use crate::error::{Error, Result};
 use crate::manifest::Workload;
-use crate::{hash, paths, workspace};
+use crate::support::error::{Error, Result};
+use crate::support::{hash, paths};
+use crate::workspace;
 
 #[derive(Clone, Copy)]
 pub struct Unit<'a> {

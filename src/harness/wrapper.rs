@@ -9,11 +9,11 @@ use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
-use super::Flavour;
 use super::runtime_files::{self, COUNTER, CRATE_NAME, RUNTIME};
-use crate::error::{Error, Result};
-use crate::measure::STACK_BYTES;
-use crate::{hash, process};
+use super::{Flavour, STACK_BYTES};
+use crate::process;
+use crate::support::error::{Error, Result};
+use crate::support::hash;
 
 /// Holds the [`Plan`], and so marks a process as the wrapper.
 pub const PLAN_VARIABLE: &str = "CARGO_LADDER_WRAPPER";
@@ -23,9 +23,10 @@ pub const UNIT_CFG: &str = "cargo_ladder_unit";
 
 /// Instruments the whole program, precompiled std included, as the linker joins it. Machine code
 /// is made without optimisation, which halves the build and leaves the blocks as they are.
-const COUNTED_LINKER_FLAGS: [&str; 10] = [
+const COUNTED_LINKER_FLAGS: [&str; 11] = [
     "--lto-newpm-passes=sancov-module",
-    "-mllvm,-sanitizer-coverage-level=3",
+    "-mllvm,-sanitizer-coverage-level=4",
+    "-mllvm,-sanitizer-coverage-trace-compares",
     "-mllvm,-sanitizer-coverage-trace-pc-guard",
     "-mllvm,-sanitizer-coverage-pc-table",
     "-mllvm,-sanitizer-coverage-control-flow",
@@ -37,22 +38,10 @@ const COUNTED_LINKER_FLAGS: [&str; 10] = [
 ];
 
 /// The C functions that the counter stands in front of.
-const WRAPPED: [&str; 14] = [
-    "memcpy",
-    "memmove",
-    "memset",
-    "memcmp",
-    "bcmp",
-    "memchr",
-    "memrchr",
-    "strlen",
-    "malloc",
-    "calloc",
-    "realloc",
-    "posix_memalign",
-    "free",
-    "syscall",
-];
+const WRAPPED: &str = "memcpy memmove memset memcmp bcmp memchr memrchr strlen \
+    malloc calloc realloc posix_memalign free \
+    read write pread pwrite pread64 pwrite64 readv writev preadv pwritev \
+    recv send recvfrom sendto recvmsg sendmsg sendfile64 splice copy_file_range syscall";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Plan {
@@ -201,7 +190,7 @@ fn for_harness(
             "-Crelocation-model=static",
         ]);
         let for_linker = COUNTED_LINKER_FLAGS.map(|flag| format!("-Wl,{flag}"));
-        let wraps = WRAPPED.map(|function| format!("-Wl,--wrap={function}"));
+        let wraps = WRAPPED.split(' ').map(|function| format!("-Wl,--wrap={function}"));
         let own = [
             format!("-B{}", linkers.display()),
             "-fuse-ld=lld".to_owned(),
@@ -209,9 +198,9 @@ fn for_harness(
         ];
         flags.add(
             for_linker
-                .iter()
-                .chain(&wraps)
-                .chain(&own)
+                .into_iter()
+                .chain(wraps)
+                .chain(own)
                 .map(|argument| format!("-Clink-arg={argument}")),
         );
     }

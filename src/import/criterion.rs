@@ -7,10 +7,10 @@ use std::{fs, io};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::input::Input;
 use super::number::{self, Time};
-use super::{Measured, series, sweep};
-use crate::error::{Error, Result};
+use super::{Imported, series, sweep};
+use crate::support::error::{Error, Result};
+use crate::support::input::Input;
 
 /// The folder of a benchmark's latest run. Its siblings are saved baselines.
 const LATEST: &str = "new";
@@ -57,7 +57,7 @@ struct Benchmark {
     nanos: f64,
 }
 
-pub fn read(root: &Path) -> Result<Vec<Measured>> {
+pub fn read(root: &Path) -> Result<Vec<Imported>> {
     let mut folders = Vec::new();
     find_runs(root, MAX_DEPTH, &mut folders)?;
     if folders.is_empty() {
@@ -149,7 +149,7 @@ fn take_size(part: &mut String) -> Option<u64> {
 
 /// Sizes are throughputs, as in criterion's own plots, unless those fail to tell the benchmarks
 /// apart.
-fn measured(name: String, benchmarks: &[Benchmark]) -> Option<Measured> {
+fn measured(name: String, benchmarks: &[Benchmark]) -> Option<Imported> {
     let sizes = |of: fn(&Benchmark) -> Option<u64>| benchmarks.iter().map(of).collect();
     let labels: Option<Vec<u64>> = sizes(|benchmark| benchmark.labelled);
     let throughputs = sizes(|benchmark| benchmark.throughput)
@@ -159,5 +159,5 @@ fn measured(name: String, benchmarks: &[Benchmark]) -> Option<Measured> {
         .then(|| "the size is each benchmark's throughput".to_owned());
     let costs = benchmarks.iter().map(|benchmark| benchmark.nanos);
     let samples = throughputs.or(labels)?.into_iter().zip(costs).collect();
-    Some(Measured::new(name, samples, Vec::from_iter(note)))
+    Some(Imported::new(name, samples, Vec::from_iter(note)))
 }

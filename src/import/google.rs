@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
-use super::input::{Input, quoted};
 use super::number::{self, Time};
 use super::sweep::{self, Run, Sweep};
-use super::{Measured, series};
-use crate::error::Result;
+use super::{Imported, series};
+use crate::support::error::Result;
+use crate::support::input::{Input, quoted};
 
 /// Parts of a name that say how it was timed, and are no argument.
 const SETTINGS: [&str; 4] = ["min_time", "min_warmup_time", "iterations", "repeats"];
@@ -70,7 +70,7 @@ pub fn make_valid_json(text: &mut String) {
     }
 }
 
-pub fn read(input: &Input, rows: &[Row]) -> Result<Vec<Measured>> {
+pub fn read(input: &Input, rows: &[Row]) -> Result<Vec<Imported>> {
     let (mut runs, mut failed) = (Vec::new(), Vec::new());
     let times = rows.iter().filter(|row| row.preference().is_some());
     for (label, mut rows) in sweep::group(times.map(|row| (row.label(), row))) {

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Deserialize;
 
-use super::input::{Input, listed};
 use super::number::{NANOS_PER_SECOND, Time};
 use super::sweep::{self, Run, Sweep};
-use super::{Measured, series};
-use crate::error::Result;
+use super::{Imported, series};
+use crate::support::error::Result;
+use crate::support::input::{Input, listed};
 
 /// One command at one setting of the parameters.
 #[derive(Deserialize)]
@@ -23,7 +23,7 @@ pub struct Timing {
     parameters: BTreeMap<String, String>,
 }
 
-pub fn read(input: &Input, timings: &[Timing]) -> Result<Vec<Measured>> {
+pub fn read(input: &Input, timings: &[Timing]) -> Result<Vec<Imported>> {
     let failed = |timing: &&Timing| timing.exit_codes.iter().any(|&code| code != Some(0));
     let failures: HashSet<_> = timings.iter().filter(failed).map(|t| t.command.as_str()).collect();
     let (mut found, mut sizeless) = (Vec::new(), Vec::new());

@@ -3,7 +3,6 @@
 mod criterion;
 mod google;
 mod hyperfine;
-pub(crate) mod input;
 mod number;
 mod series;
 mod sweep;
@@ -15,15 +14,15 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::error::Result;
-use input::Input;
+use crate::support::error::Result;
+use crate::support::input::{self, Input};
 
 const SOURCES: &str = "`fit` reads CSV, criterion's output folder, `hyperfine --export-json` and \
                        Google Benchmark's `--benchmark_out`";
 
 /// One series of costs by size.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Measured {
+pub struct Imported {
     /// Unique among the series of one source.
     pub name: String,
     /// Sizes, rising and distinct, with their costs: nanoseconds if the source has a time unit.
@@ -34,14 +33,14 @@ pub struct Measured {
 }
 
 /// Every series in a file or in a criterion folder; at least one. `-` is standard input.
-pub fn read(path: &Path) -> Result<Vec<Measured>> {
+pub fn read(path: &Path) -> Result<Vec<Imported>> {
     if path != Path::new(input::STDIN) && path.is_dir() {
         return criterion::read(path);
     }
     parse(Input::read(path)?)
 }
 
-fn parse(mut input: Input) -> Result<Vec<Measured>> {
+fn parse(mut input: Input) -> Result<Vec<Imported>> {
     #[derive(Deserialize)]
     struct Export {
         results: Option<Vec<hyperfine::Timing>>,

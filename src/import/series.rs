@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::Measured;
-use super::input::listed;
-use crate::stats;
+use super::Imported;
+use crate::support::input::listed;
+use crate::support::stats;
 
-impl Measured {
+impl Imported {
     /// Sorts `samples`, and replaces those of one size with their median.
     pub(super) fn new(name: String, mut samples: Vec<(u64, f64)>, notes: Vec<String>) -> Self {
         samples.sort_unstable_by_key(|&(size, _)| size);
@@ -21,7 +21,7 @@ impl Measured {
 }
 
 /// Tells series of one name apart, by adding their place in the list to the later ones.
-pub fn make_names_unique(series: &mut [Measured]) {
+pub fn make_names_unique(series: &mut [Imported]) {
     let mut taken = HashSet::with_capacity(series.len());
     for (index, measured) in series.iter_mut().enumerate() {
         while !taken.insert(measured.name.clone()) {
@@ -31,7 +31,7 @@ pub fn make_names_unique(series: &mut [Measured]) {
 }
 
 /// Notes on the first series the `benchmarks` that are in no series, and `why`.
-pub fn note_left_out(series: &mut [Measured], why: &str, benchmarks: &[impl AsRef<str>]) {
+pub fn note_left_out(series: &mut [Imported], why: &str, benchmarks: &[impl AsRef<str>]) {
     if let Some(first) = series.first_mut()
         && !benchmarks.is_empty()
     {

@@ -5,8 +5,8 @@ use std::hash::Hash;
 
 use indexmap::IndexMap;
 
-use super::input::quoted;
-use super::{Measured, number};
+use super::{Imported, number};
+use crate::support::input::quoted;
 
 /// A parameter of one of these names is the size, however many values the others take.
 const SIZE_NAMES: [&str; 4] = ["n", "size", "len", "length"];
@@ -30,14 +30,14 @@ pub struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    pub fn measured(&self, name: String) -> Measured {
+    pub fn measured(&self, name: String) -> Imported {
         let sample = |run: &&Run| Some((number::size(run.parameters[self.size].1)?, run.nanos));
         let parameters = &self.runs[0].parameters;
         let choice = (parameters.len() > 1).then(|| match parameters[self.size].0 {
             "" => format!("the size is argument {}", self.size + 1),
             name => format!("the size is the parameter {}", quoted(name)),
         });
-        Measured::new(name, self.runs.iter().filter_map(sample).collect(), Vec::from_iter(choice))
+        Imported::new(name, self.runs.iter().filter_map(sample).collect(), Vec::from_iter(choice))
     }
 }
 

@@ -2,17 +2,17 @@ use std::fs;
 
 use super::*;
 
-fn fixture(name: &str) -> Result<Vec<Measured>> {
+fn fixture(name: &str) -> Result<Vec<Imported>> {
     read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/measurements").join(name))
 }
 
-pub fn from_text(text: &str) -> Result<Vec<Measured>> {
+pub fn from_text(text: &str) -> Result<Vec<Imported>> {
     parse(Input { path: "data".into(), text: text.to_owned() })
 }
 
 /// One line for each series, with costs to two decimals.
-pub fn shown(series: &[Measured]) -> Vec<String> {
-    let line = |measured: &Measured| {
+pub fn shown(series: &[Imported]) -> Vec<String> {
+    let line = |measured: &Imported| {
         let point = |&(size, cost): &(u64, f64)| format!(" {size}={}", (cost * 1e2).round() / 1e2);
         format!("{}:{}", measured.name, measured.points.iter().map(point).collect::<String>())
     };
@@ -20,7 +20,7 @@ pub fn shown(series: &[Measured]) -> Vec<String> {
 }
 
 #[track_caller]
-pub fn assert_refused(result: Result<Vec<Measured>>, cause: &str) {
+pub fn assert_refused(result: Result<Vec<Imported>>, cause: &str) {
     let message = result.expect_err(cause).to_string();
     assert!(message.contains(cause), "expected {cause:?} in {message}");
 }

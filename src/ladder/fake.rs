@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::{Measurer, Walk};
-use crate::assess;
-use crate::error::Result;
-use crate::manifest::{ScheduleChoice, SettingFlags, Settings};
-use crate::measurement::{Counts, Flow, Measurement, Site};
-use crate::model::Model;
+use crate::assess::{self, Assessment};
+use crate::evidence::{Counts, Limit, Measurement, Profile, Returned, Site};
+use crate::manifest::{MetricChoice, ScheduleChoice, SettingFlags, Settings};
+use crate::model::{Model, Role, Spelling};
 use crate::report::{Kind, LadderReport, Rung, Status};
+use crate::support::error::Result;
 use crate::verdict::{self, Claim};
 
 /// What one call costs. A call that takes longer than the cap is killed.
@@ -20,6 +20,15 @@ pub struct Call {
     pub resident_bytes: Option<u64>,
     pub sites: Vec<(u64, f64)>,
     pub status: Status,
+    pub setup_steps: f64,
+    pub drop_steps: f64,
+    /// The first call, if it differs from this one.
+    pub first: Option<Box<Call>>,
+    /// A limit that the rung foresees.
+    pub limit: Option<u64>,
+    /// A number that is written near its code.
+    pub hint: Option<u64>,
+    pub is_lazy: bool,
 }
 
 pub fn timed(nanos: f64) -> Call {
@@ -53,7 +62,7 @@ pub struct Trial {
 pub struct Tried {
     pub walk: Walk,
     pub report: LadderReport,
-    /// Every size that was measured, in order.
+    /// Every size that was measured, in order, but for the checks between the rungs.
     pub asked: Vec<u64>,
 }
 
@@ -88,21 +97,21 @@ impl Trial {
     }
 
     pub fn run(&self, workload: impl FnMut(f64) -> Call) -> Tried {
-        let flow = Flow::new(self.edges.iter().map(|&(from, to)| (Site(from), Site(to))).collect());
-        let claim = Claim {
-            complexity: self.model.as_ref(),
-            space: self.space.as_ref(),
-            rules: self.settings.rules,
+        let roles: Vec<_> = self.resting.iter().copied().map(Role::Rests).collect();
+        let claim = &Claim {
             series_rule_only: self.series_rule_only,
-            cap_nanos: self.settings.cap.as_nanos() as f64,
             max_memory: 1 << 30,
-            resting: self.resting.clone(),
-            flow: Some(&flow),
+            ..assess::claim(&self.settings, [self.model.as_ref(), self.space.as_ref()], &roles)
         };
-        let mut fake = Fake { workload, cap_nanos: claim.cap_nanos, asked: Vec::new() };
-        let walk = super::walk(&self.settings, &claim, &mut fake).unwrap();
+        let mut fake = Fake { workload, trial: self, asked: Vec::new() };
+        let walk = super::walk(&self.settings, claim, &mut fake).unwrap();
         let mut report = LadderReport { variable: Some("n".to_owned()), ..LadderReport::default() };
-        assess::fill(&mut report, &walk.rungs, &verdict::judge(&walk.rungs, &claim), &claim, true);
+        let (judgement, spelling) = (&verdict::judge(&walk.rungs, claim), &Spelling::plain("n"));
+        let assessment = Assessment { rungs: &walk.rungs, judgement, claim, spelling };
+        assessment.fill(&mut report, true);
+        assessment.fill_from(&walk, &mut report);
+        // The checks between the rungs come last.
+        fake.asked.retain(|size| !walk.checked.contains(size));
         Tried { walk, report, asked: fake.asked }
     }
 }
@@ -117,42 +126,63 @@ impl Tried {
     }
 }
 
-struct Fake<W> {
+struct Fake<'a, W> {
     workload: W,
-    cap_nanos: f64,
+    trial: &'a Trial,
     asked: Vec<u64>,
 }
 
-impl<W: FnMut(f64) -> Call> Measurer for Fake<W> {
+impl<W: FnMut(f64) -> Call> Measurer for Fake<'_, W> {
     fn measure(&mut self, size: u64) -> Result<Measurement> {
         self.asked.push(size);
         let call = (self.workload)(size as f64);
-        let status = if call.nanos > self.cap_nanos { Status::KilledAtCap } else { call.status };
-        if status != Status::Ok {
-            return Ok(Measurement::stopped(size, status, None));
-        }
+        let is_killed = call.first.as_deref().unwrap_or(&call).nanos
+            > self.trial.settings.cap.as_nanos() as f64;
+        Ok(match if is_killed { Status::KilledAtCap } else { call.status } {
+            Status::Ok => self.trial.measurement(size, &call),
+            status => Measurement::stopped(size, status, None),
+        })
+    }
+}
+
+impl Trial {
+    fn measurement(&self, size: u64, call: &Call) -> Measurement {
         let ran = call.sites.iter().filter(|(_, steps)| *steps >= 1.0);
         let sites: HashMap<_, _> = ran.map(|&(site, steps)| (Site(site), steps as u64)).collect();
+        let edges = self.edges.iter().map(|&(from, to)| (Site(from), Site(to)));
+        let edges =
+            edges.filter(|(from, to)| sites.contains_key(from) && sites.contains_key(to)).collect();
+        let counts = Counts {
+            profile: Profile { sites, edges }.into(),
+            setup_steps: call.setup_steps as u64,
+            drop_steps: call.drop_steps as u64,
+            nanos: call.nanos,
+            ..Counts::default()
+        };
         let rung = Rung {
             param: size,
-            per_call_nanos: Some(call.nanos),
+            per_call_nanos: Some(call.nanos)
+                .filter(|_| self.settings.metric != MetricChoice::Steps),
             steps: call.steps.map(|steps| steps as u64),
             peak_heap_bytes: call.heap_bytes.map(|bytes| bytes as u64),
             ..Rung::default()
         };
-        let counts = call.steps.map(|_| Counts { sites, nanos: call.nanos, ..Counts::default() });
-        Ok(Measurement {
+        Measurement {
             rung,
-            counts,
+            counts: call.steps.map(|_| counts),
             resident_bytes: call.resident_bytes,
+            first_call: call.first.as_ref().map(|first| self.measurement(size, first).into()),
+            limits: call.limit.map(|size| Limit { size, address: 0 }).into_iter().collect(),
+            hints: call.hint.into_iter().collect(),
+            result: Returned { is_lazy: call.is_lazy, ..Returned::default() },
             ..Measurement::default()
-        })
+        }
     }
 }
 
 /// A number in 0..1 that depends on nothing but the seed and the size.
 pub fn luck(seed: u64, n: f64) -> f64 {
-    let hash = crate::hash::stable(&[&seed.to_string(), &n.to_string()])
+    let hash = crate::support::hash::stable(&[&seed.to_string(), &n.to_string()])
         .wrapping_mul(0x9E37_79B9_7F4A_7C15);
     (hash >> 11) as f64 / (1u64 << 53) as f64
 }

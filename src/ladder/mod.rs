@@ -1,23 +1,22 @@
 //! The walk: which size to measure next, and when to stop.
 
+mod between;
 mod effort;
 #[cfg(test)]
 pub mod fake;
 mod refill;
 pub mod schedule;
+mod stopping;
 #[cfg(test)]
 mod tests;
 
 use effort::{CONFIRMED, Climb};
 
-use crate::autofit;
-use crate::error::Result;
-use crate::manifest::{ScheduleChoice, Settings};
-use crate::measurement::Measurement;
-use crate::report::{EndingCause, Schedule, Status};
-use crate::verdict::series::LEAST_RUNGS;
-use crate::verdict::window::Window;
-use crate::verdict::{self, Claim};
+use crate::evidence::Measurement;
+use crate::manifest::{CacheMode, ScheduleChoice, Settings};
+use crate::report::{EndingCause, Status};
+use crate::support::error::Result;
+use crate::verdict::{self, Claim, Finding, Judgement};
 
 /// Measures one ladder at any size. A workload's failure is a measurement, not an error.
 pub trait Measurer {
@@ -31,12 +30,20 @@ pub struct Walk {
     pub rungs: Vec<Measurement>,
     /// `Interrupted` stands for any cancellation; the caller knows its cause.
     pub ending: EndingCause,
+    /// Whether the rungs hold the figures of their first calls.
+    pub is_first_call: bool,
+    /// The sizes between the rungs that were checked.
+    pub checked: Vec<u64>,
+    /// Whether one of those led to the rungs that are judged.
+    pub is_between: bool,
+    /// A size that the workload refused, and that was tried only to be thorough.
+    pub refused: Option<Measurement>,
 }
 
 impl Walk {
     /// Whether the ladder got as far as an early stop would have needed, to acquit or to convict.
     pub fn got_far_enough(&self, to_convict: bool) -> bool {
-        Climb::of(&self.rungs).top_effort() >= if to_convict { CONFIRMED } else { 1.0 }
+        Climb::of(&self.rungs).effort(0) >= if to_convict { CONFIRMED } else { 1.0 }
     }
 }
 
@@ -44,27 +51,11 @@ struct Walker<'a> {
     settings: &'a Settings,
     claim: &'a Claim<'a>,
     measurer: &'a mut dyn Measurer,
-    rungs: Vec<Measurement>,
-}
-
-pub fn walk(settings: &Settings, claim: &Claim, measurer: &mut dyn Measurer) -> Result<Walk> {
-    let mut walker = Walker { settings, claim, measurer, rungs: Vec::new() };
-    let schedule = schedule::resolve(&settings.schedule, claim.complexity);
-    let ending = match &schedule {
-        ScheduleChoice::List(sizes) => walker.list(sizes)?,
-        ScheduleChoice::Linear { samples } => walker.linear(*samples)?,
-        _ => walker.climb(schedule::doubling(settings.floor, settings.ceiling), Phase::Doubling)?,
-    };
-    if schedule.kind() != Schedule::List {
-        walker.refill(ending)?;
-        walker.rungs.sort_by_key(Measurement::size);
-    }
-    let ending = if walker.has(|status| status == Status::Cancelled) {
-        EndingCause::Interrupted
-    } else {
-        ending
-    };
-    Ok(Walk { rungs: walker.rungs, ending })
+    /// As measured. The walk's rungs are these, or their first calls.
+    measured: Vec<Measurement>,
+    walk: Walk,
+    /// Whether the ladder could have ended with a pass, and goes on only to be thorough.
+    has_passed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,9 +65,45 @@ enum Phase {
     Sweep,
 }
 
-impl Walker<'_> {
+pub fn walk(settings: &Settings, claim: &Claim, measurer: &mut dyn Measurer) -> Result<Walk> {
+    let mut walker = Walker::new(settings, claim, measurer);
+    let doubling = schedule::doubling(settings.floor, settings.ceiling);
+    match schedule::resolve(&settings.schedule, claim.complexity) {
+        ScheduleChoice::List(sizes) => walker.list(&sizes)?,
+        ScheduleChoice::Linear { samples } => {
+            walker.climb(doubling, Phase::Probe)?;
+            walker.sweep(samples)?;
+            walker.refill()?;
+        }
+        _ => {
+            walker.climb(doubling, Phase::Doubling)?;
+            walker.refill()?;
+            walker.look_between()?;
+        }
+    }
+    if walker.has(|status| status == Status::Cancelled) {
+        walker.walk.ending = EndingCause::Interrupted;
+    }
+    if !matches!(settings.schedule, ScheduleChoice::List(_)) {
+        walker.walk.rungs.sort_by_key(Measurement::size);
+    }
+    Ok(walker.walk)
+}
+
+impl<'a> Walker<'a> {
+    fn new(settings: &'a Settings, claim: &'a Claim, measurer: &'a mut dyn Measurer) -> Self {
+        let (rungs, checked, ending) = (Vec::new(), Vec::new(), EndingCause::Complete);
+        let walk =
+            Walk { rungs, ending, is_first_call: false, checked, is_between: false, refused: None };
+        Self { settings, claim, measurer, measured: Vec::new(), walk, has_passed: false }
+    }
+
+    fn judge(&self) -> Judgement<'_> {
+        verdict::judge(&self.walk.rungs, self.claim)
+    }
+
     fn has(&self, test: impl Fn(Status) -> bool) -> bool {
-        self.rungs.iter().any(|m| test(m.rung.status))
+        self.walk.rungs.iter().any(|m| test(m.rung.status))
     }
 
     /// Whether nothing more is to be measured, whatever the schedule says.
@@ -84,165 +111,91 @@ impl Walker<'_> {
         self.has(|status| status.is_failure() || status == Status::Cancelled)
     }
 
-    /// Measures one rung, a second time if it meets a limit far sooner than it should.
+    fn add(&mut self, measurement: Measurement) {
+        self.measured.push(measurement);
+        let may_choose =
+            self.settings.cache_mode == CacheMode::Auto && !self.claim.series_rule_only;
+        self.walk.is_first_call =
+            may_choose && verdict::prefers_first_call(&self.measured, self.claim);
+        let view =
+            if self.walk.is_first_call { Measurement::as_first_call } else { Measurement::clone };
+        self.walk.rungs = self.measured.iter().map(view).collect();
+    }
+
+    /// Measures one rung, a second time if it is stopped far sooner than it should be.
     fn step(&mut self, size: u64) -> Result<Status> {
-        self.rungs.push(self.measurer.measure(size)?);
-        if self.is_unconfirmed_overrun() {
-            self.rungs.pop();
-            self.rungs.push(Measurement { retried: true, ..self.measurer.measure(size)? });
+        let measurement = self.measurer.measure(size)?;
+        let status = measurement.rung.status;
+        if self.has_passed && status.is_failure() {
+            self.walk.refused = Some(measurement);
+            return Ok(status);
         }
-        Ok(self.rungs.last().map_or(Status::Ok, |m| m.rung.status))
+        self.add(measurement);
+        if status != Status::Ok
+            && matches!(self.judge().finding, Some(Finding::Overrun { confirmed: false, .. }))
+        {
+            let again = Measurement { retried: true, ..self.measurer.measure(size)? };
+            self.measured.pop();
+            self.add(again);
+        }
+        Ok(self.measured.last().map_or(status, |m| m.rung.status))
     }
 
-    fn is_unconfirmed_overrun(&self) -> bool {
-        self.rungs.last().is_some_and(|last| !last.is_ok())
-            && matches!(
-                verdict::judge(&self.rungs, self.claim).finding,
-                Some(verdict::Finding::Overrun { confirmed: false, .. })
-            )
-    }
-
-    fn list(&mut self, sizes: &[u64]) -> Result<EndingCause> {
+    fn list(&mut self, sizes: &[u64]) -> Result<()> {
         let mut least_stopped = u64::MAX;
         for &size in sizes {
             if size > least_stopped {
-                self.rungs.push(Measurement::stopped(size, Status::Skipped, None));
+                self.add(Measurement::stopped(size, Status::Skipped, None));
                 continue;
             }
             match self.step(size)? {
+                Status::Ok => continue,
                 Status::Cancelled => break,
-                status if status == Status::Ok || status.is_failure() => {}
+                status if status.is_failure() => {}
                 _ => least_stopped = size,
             }
+            self.walk.ending = EndingCause::Stopped;
         }
-        Ok(if self.has(|status| status != Status::Ok) {
-            EndingCause::Stopped
-        } else {
-            EndingCause::Complete
-        })
+        Ok(())
     }
 
-    fn linear(&mut self, samples: u64) -> Result<EndingCause> {
-        let ending = self
-            .climb(schedule::doubling(self.settings.floor, self.settings.ceiling), Phase::Probe)?;
-        let ([.., last_ok, first_fail], EndingCause::Stopped) = (&self.rungs[..], ending) else {
-            return Ok(ending);
-        };
-        if self.is_over() {
-            return Ok(ending);
-        }
-        let climb = Climb::of(&self.rungs);
-        let growth = |size| {
-            self.claim.complexity.map_or_else(
-                || climb.growth_to(size),
-                |model| model.ln_growth(last_ok.size(), size).exp(),
-            )
-        };
-        let nanos_at = |size| last_ok.nominal_nanos() * growth(size);
-        let sizes = schedule::sweep(
-            last_ok.size(),
-            first_fail.size(),
-            samples,
-            self.claim.cap_nanos,
-            nanos_at,
-        );
-        self.rungs.iter_mut().for_each(|m| m.rung.probe = true);
-        self.climb(sizes.into_iter(), Phase::Sweep)
-    }
-
-    fn climb(&mut self, sizes: impl Iterator<Item = u64>, phase: Phase) -> Result<EndingCause> {
+    fn climb(&mut self, sizes: impl Iterator<Item = u64>, phase: Phase) -> Result<()> {
+        self.walk.ending = EndingCause::Complete;
         for size in sizes {
             if let Some(cause) = self.early_stop(size, phase) {
-                return Ok(cause);
+                self.walk.ending = cause;
+            } else if phase == Phase::Probe && self.would_pass_the_cap(size) {
+                let message = "predicted to pass the cap".to_owned();
+                self.add(Measurement::stopped(size, Status::Skipped, Some(message)));
+                self.walk.ending = EndingCause::Stopped;
+            } else if self.step(size)? == Status::Ok {
+                continue;
+            } else {
+                let is_refused = self.walk.refused.is_some();
+                self.walk.ending =
+                    if is_refused { EndingCause::Settled } else { EndingCause::Stopped };
             }
-            if phase == Phase::Probe && self.would_pass_the_cap(size) {
-                self.rungs.push(Measurement::stopped(
-                    size,
-                    Status::Skipped,
-                    Some("predicted to pass the cap".to_owned()),
-                ));
-                return Ok(EndingCause::Stopped);
-            }
-            if self.step(size)? != Status::Ok {
-                return Ok(EndingCause::Stopped);
-            }
+            break;
         }
-        Ok(EndingCause::Complete)
+        Ok(())
     }
 
-    /// Both the model and the rungs so far must say so, since either may overstate.
-    fn would_pass_the_cap(&self, size: u64) -> bool {
-        let climb = Climb::of(&self.rungs);
-        let Some(top) = climb.top().filter(|_| !self.settings.full && climb.is_explosive()) else {
-            return false;
+    /// The consecutive sizes after a probe that was stopped.
+    fn sweep(&mut self, samples: u64) -> Result<()> {
+        let is_open = self.walk.ending == EndingCause::Stopped && !self.is_over();
+        let ([.., last_ok, first_fail], true) = (&self.walk.rungs[..], is_open) else {
+            return Ok(());
         };
-        let declared = self
-            .claim
-            .complexity
-            .map_or(f64::INFINITY, |model| model.ln_growth(top.size(), size).exp());
-        top.nominal_nanos() * climb.growth_to(size).min(declared) > self.claim.cap_nanos
-    }
-
-    fn early_stop(&self, next: u64, phase: Phase) -> Option<EndingCause> {
-        let climb = Climb::of(&self.rungs);
-        // A probe goes on to find the cap, unless the code proves not to be exponential after all.
-        let must_probe = phase == Phase::Probe
-            && (climb.is_explosive()
-                || climb.is_steepening()
-                || self.settings.schedule != ScheduleChoice::Auto);
-        if self.settings.full || must_probe {
-            return None;
-        }
-        if Window::of(&self.rungs, self.claim).overreached.is_some()
-            || climb.top_effort() >= 1.0 && self.is_settled()
-        {
-            return Some(EndingCause::Settled);
-        }
-        let is_rising =
-            || verdict::judge(&self.rungs, self.claim).finding == Some(verdict::Finding::Rising);
-        if phase == Phase::Doubling && climb.is_past_limits() && is_rising() {
-            return Some(EndingCause::Settled);
-        }
-        // A doubling ladder goes a rung past its first big one, however steep: a limit may be there.
-        let may_stop =
-            phase == Phase::Sweep || climb.is_big_twice() && self.rungs.len() > LEAST_RUNGS + 1;
-        (may_stop && climb.is_costly(next) || climb.is_out_of_patience())
-            .then_some(EndingCause::Costly)
-    }
-
-    /// A ladder with no model has settled when it is consistent with its own estimate.
-    fn is_settled(&self) -> bool {
-        let judgement = verdict::judge(&self.rungs, self.claim);
-        if !judgement.settled || !self.has_enough(&judgement) {
-            return false;
-        }
-        self.claim.complexity.is_some() || {
-            let estimate = autofit::law_of(&judgement.window, judgement.work, self.claim.flow);
-            estimate.and_then(|estimate| estimate.law.model()).is_some_and(|model| {
-                let is_explosive = Climb::of(&self.rungs).is_explosive();
-                is_explosive
-                    || verdict::judge(
-                        &self.rungs,
-                        &Claim { complexity: Some(&model), ..self.claim.clone() },
-                    )
-                    .settled
-            })
-        }
-    }
-
-    /// Whether there are enough rungs to judge: three at the least, and where we may choose, one
-    /// more, since growth is convicted on three steps.
-    fn has_enough(&self, judgement: &verdict::Judgement) -> bool {
-        let count = judgement.window.usable.len();
-        match self.settings.full {
-            true => count >= LEAST_RUNGS,
-            false => {
-                count > LEAST_RUNGS
-                    && self
-                        .claim
-                        .complexity
-                        .is_none_or(|model| verdict::spans_enough(&judgement.window, model))
-            }
-        }
+        let growth = |size| match self.claim.complexity {
+            Some(model) => model.ln_growth(last_ok.size(), size).exp(),
+            None => Climb::of(&self.walk.rungs).growth_to(size),
+        };
+        let fits = |&size: &u64| {
+            schedule::is_affordable(last_ok.nominal_nanos() * growth(size), self.claim.cap_nanos)
+        };
+        let sizes = (last_ok.size() + 1..first_fail.size()).take_while(fits).take(samples as usize);
+        let sizes: Vec<_> = sizes.collect();
+        self.measured.iter_mut().chain(&mut self.walk.rungs).for_each(|m| m.rung.probe = true);
+        self.climb(sizes.into_iter(), Phase::Sweep)
     }
 }

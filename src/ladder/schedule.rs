@@ -27,17 +27,3 @@ pub fn doubling(floor: u64, ceiling: u64) -> impl Iterator<Item = u64> {
 pub fn is_affordable(nanos: f64, cap_nanos: f64) -> bool {
     nanos <= SWEEP_PART_OF_CAP * cap_nanos
 }
-
-/// The consecutive sizes after a probe, given what each is predicted to cost.
-pub fn sweep(
-    last_ok: u64,
-    first_fail: u64,
-    samples: u64,
-    cap_nanos: f64,
-    nanos_at: impl Fn(u64) -> f64,
-) -> Vec<u64> {
-    (last_ok + 1..first_fail)
-        .take_while(|&size| is_affordable(nanos_at(size), cap_nanos))
-        .take(samples as usize)
-        .collect()
-}

@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::fake::{Trial, counted, factorial, stopped, timed};
 use super::*;
 use crate::model::Model;
-use crate::report::Verdict;
+use crate::report::{Schedule, Verdict};
 
 fn powers(from: u32, to: u32) -> Vec<u64> {
     (from..=to).map(|power| 1 << power).collect()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::Span;
+use crate::support::error::Span;
 
 #[derive(Debug, Clone)]
 pub struct Code {

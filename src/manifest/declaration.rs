@@ -7,10 +7,10 @@ use super::parsers;
 use super::settings::{self, Layer, Settings};
 use super::value::{Table, Value};
 use super::{Code, Context, Ladder, Workload};
-use crate::error::{Error, Result, Span};
-use crate::model::{DEFAULT_VARIABLE, Model};
-use crate::paths;
+use crate::model::{DEFAULT_VARIABLE, Model, Role};
 use crate::report::Kind;
+use crate::support::error::{Error, Result, Span};
+use crate::support::paths;
 
 const KEYS: [&str; 14] = [
     "name",
@@ -62,24 +62,24 @@ pub fn read(table: &Table, context: &Context) -> Result<(String, Span, Vec<Ladde
         variables: variables.clone(),
     };
     let has_model = table.get("complexity").or(table.get("space")).is_some();
-    let climbers: Vec<_> = match kind {
-        Kind::Growing => (0..variables.len()).map(Some).collect(),
-        Kind::Fixed => vec![None],
-    };
 
     let mut ladders = Vec::new();
     for (case, workload) in cases(table, shared)? {
         let workload = Arc::new(workload);
-        for &climbing in &climbers {
-            let variable = climbing.map(|index| variables[index].0.as_str());
-            let suffixes =
-                case.into_iter().chain(variable.filter(|_| table.get("params").is_some()));
-            let model = |value: &Value| model(value, variable, &variables);
+        for roles in climbs(&variables) {
+            let named: Vec<_> =
+                variables.iter().zip(&roles).map(|((name, _), role)| (&**name, *role)).collect();
+            let climbing = named.iter().filter(|(_, role)| !matches!(role, Role::Rests(_)));
+            let climbing = climbing.map(|(name, _)| *name).collect::<Vec<_>>().join(",");
+            let parts = case.into_iter().chain(table.get("params").map(|_| &*climbing));
+            let suffix: String = parts.flat_map(|part| ["/", part]).collect();
+            let model = |value: &Value| model(value, &named);
             ladders.push(Ladder {
-                name: suffixes.fold(name.clone(), |name, suffix| format!("{name}/{suffix}")),
+                name: format!("{name}{suffix}"),
+                suffix,
                 package: context.package.to_owned(),
                 workload: workload.clone(),
-                climbing,
+                roles,
                 complexity: table.read("complexity", model)?,
                 space: table.read("space", model)?,
                 tags: tags.clone().unwrap_or_default(),
@@ -92,6 +92,24 @@ pub fn read(table: &Table, context: &Context) -> Result<(String, Span, Vec<Ladde
         }
     }
     Ok((name, name_span, ladders))
+}
+
+/// The roles of the variables on each ladder. Each climbs alone, and then all climb together, in
+/// the proportions of their resting values: alone, `n * k` cannot be told from `n + k`.
+fn climbs(variables: &Variables) -> Vec<Vec<Role>> {
+    let values = || variables.iter().map(|(_, resting)| *resting);
+    let roles = |climbing: usize, other: &dyn Fn(u64) -> Role| {
+        values()
+            .enumerate()
+            .map(|(i, at)| if i == climbing { Role::Climbs } else { other(at) })
+            .collect()
+    };
+    let mut climbs: Vec<_> = (0..variables.len().max(1)).map(|i| roles(i, &Role::Rests)).collect();
+    let largest = values().max().unwrap_or(0);
+    if let Some(lead) = values().position(|at| at == largest).filter(|_| variables.len() > 1) {
+        climbs.push(roles(lead, &|at| Role::Beside(at.max(1) as f64 / largest.max(1) as f64)));
+    }
+    climbs
 }
 
 fn name(table: &Table, run: &Code) -> Result<(String, Span)> {
@@ -183,11 +201,9 @@ fn cases<'a>(table: &Table<'a>, shared: Workload) -> Result<Vec<(Option<&'a str>
     entries.entries().iter().map(case).collect()
 }
 
-fn model(value: &Value, climbing: Option<&str>, variables: &Variables) -> Result<Model> {
+fn model(value: &Value, variables: &[(&str, Role)]) -> Result<Model> {
     let code = Code { text: value.string_or_number()?, span: value.span.clone() };
-    let resting: Vec<_> =
-        variables.iter().filter(|(name, _)| Some(name.as_str()) != climbing).cloned().collect();
-    Model::parse_in(&code.text, climbing, &resting).map_err(|error| {
+    Model::parse_in(&code.text, variables).map_err(|error| {
         Error::new(format!("invalid `{}` model", value.key))
             .at(&code.span_of(error.bytes), error.message)
             .help(error.help)

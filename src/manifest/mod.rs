@@ -23,10 +23,10 @@ pub use settings::{
 };
 use value::{Table, Value};
 
-use crate::error::{Error, Result, SourceFile, Span};
-use crate::model::Model;
+use crate::model::{Model, Role};
 use crate::report::Kind;
-use crate::text;
+use crate::support::error::{Error, Result, SourceFile, Span};
+use crate::support::text;
 
 pub const LADDERS_KEY: &str = "ladder";
 const DEFAULTS_KEY: &str = "ladder-defaults";
@@ -39,14 +39,17 @@ setup = \"(0..n).collect::<Vec<_>>()\"
 run = \"dedup(input)\"
 complexity = \"n\"";
 
-/// One thing to climb. A declaration gives one for each of its cases and size variables.
+/// One thing to climb. A declaration gives one for each of its cases and size variables, and one
+/// on which all its variables climb.
 #[derive(Debug, Clone)]
 pub struct Ladder {
     pub name: String,
+    /// The end of the name that its case and variable add: `/case/variable`, or nothing.
+    pub suffix: String,
     pub package: String,
     pub workload: Arc<Workload>,
-    /// The index of the size variable that climbs; `None` for a fixed problem.
-    pub climbing: Option<usize>,
+    /// What each size variable does. A fixed problem has none.
+    pub roles: Vec<Role>,
     pub complexity: Option<Model>,
     pub space: Option<Model>,
     pub tags: Vec<String>,
@@ -73,25 +76,25 @@ pub struct Workload {
 
 impl Ladder {
     pub fn kind(&self) -> Kind {
-        if self.climbing.is_some() { Kind::Growing } else { Kind::Fixed }
+        if self.roles.is_empty() { Kind::Fixed } else { Kind::Growing }
     }
 
+    pub fn declared_name(&self) -> &str {
+        &self.name[..self.name.len() - self.suffix.len()]
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (&str, Role)> {
+        self.workload.variables.iter().zip(&self.roles).map(|((name, _), role)| (&**name, *role))
+    }
+
+    /// The variable whose value is the size.
     pub fn variable(&self) -> Option<&str> {
-        self.climbing.map(|index| self.workload.variables[index].0.as_str())
+        self.variables().find(|(_, role)| *role == Role::Climbs).map(|(name, _)| name)
     }
 
     /// The value of each variable on the rung of size `n`.
     pub fn sizes(&self, n: u64) -> Vec<u64> {
-        let variables = self.workload.variables.iter().enumerate();
-        variables
-            .map(|(i, (_, resting))| if Some(i) == self.climbing { n } else { *resting })
-            .collect()
-    }
-
-    /// The values at which the other variables rest.
-    pub fn resting(&self) -> impl Iterator<Item = u64> {
-        let variables = self.workload.variables.iter().enumerate();
-        variables.filter(|(i, _)| Some(*i) != self.climbing).map(|(_, (_, resting))| *resting)
+        self.roles.iter().map(|role| role.value_at(n)).collect()
     }
 }
 

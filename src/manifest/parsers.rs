@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::ScheduleChoice;
 use super::value::Value;
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// Sizes stay exact as floats, and can be doubled without overflow.
 const LARGEST_SIZE: u64 = 1 << 53;

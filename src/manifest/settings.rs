@@ -9,10 +9,10 @@ use super::parsers::{
     tolerance,
 };
 use super::value::{Table, Value};
-use crate::error::{Error, Result, Span};
+use crate::growth::Rules;
 use crate::process;
 use crate::report::{Kind, Schedule};
-use crate::verdict::Rules;
+use crate::support::error::{Error, Result, Span};
 
 const DEFAULT_FLOOR: u64 = 1;
 const DEFAULT_CEILING: u64 = 1 << 30;
@@ -68,6 +68,7 @@ pub enum MetricChoice {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum CacheMode {
+    Auto,
     Warm,
     Cold,
 }
@@ -132,7 +133,7 @@ pub struct SettingFlags {
     /// Fresh processes per rung; the verdict uses the median [default: 1]
     #[arg(long, value_name = "N", value_parser = repeats)]
     pub outer_trials: Option<u64>,
-    /// cold: one call per fresh process, with no warm-up [default: warm]
+    /// warm: judge later calls; cold: one call per process; auto: the first call too [default: auto]
     #[arg(long, value_name = "MODE", ignore_case = true)]
     pub cache_mode: Option<CacheMode>,
     /// How long each rung is timed [default: 1000000]
@@ -239,7 +240,7 @@ impl Settings {
             rules: all().rev().fold(Rules::default(), |rules, v| v.rules.over(rules)),
             metric: all().find_map(|v| v.metric).unwrap_or(MetricChoice::Auto),
             outer_trials: all().find_map(|v| v.outer_trials).unwrap_or(1),
-            cache_mode: all().find_map(|v| v.cache_mode).unwrap_or(CacheMode::Warm),
+            cache_mode: all().find_map(|v| v.cache_mode).unwrap_or(CacheMode::Auto),
             target_inner_nanos: all()
                 .find_map(|v| v.target_inner_nanos)
                 .unwrap_or(DEFAULT_TARGET_NANOS),

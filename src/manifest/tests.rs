@@ -59,7 +59,9 @@ fn cases_and_variables_expand_in_their_written_order() {
     )
     .unwrap();
     let names: Vec<_> = ladders.iter().map(|ladder| ladder.name.as_str()).collect();
-    assert_eq!(names, ["f/z/n", "f/z/k", "f/a/n", "f/a/k"]);
+    assert_eq!(names, ["f/z/n", "f/z/k", "f/z/n,k", "f/a/n", "f/a/k", "f/a/n,k"]);
+    assert_eq!([ladders[2].sizes(1), ladders[2].sizes(90)], [[1, 1], [90, 30]]);
+    assert!((ladders[2].complexity.as_ref().unwrap().ln_at(90).exp() - 2700.0).abs() < 1e-6);
     assert_eq!(ladders[1].sizes(100), [9, 100]);
     assert!((ladders[1].complexity.as_ref().unwrap().ln_at(100).exp() - 900.0).abs() < 1e-6);
 }

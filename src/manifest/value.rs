@@ -5,8 +5,8 @@ use std::sync::Arc;
 use toml::de::DeValue;
 
 use super::Code;
-use crate::error::{Error, Result, SourceFile, Span};
-use crate::text;
+use crate::support::error::{Error, Result, SourceFile, Span};
+use crate::support::text;
 
 #[derive(Clone)]
 pub struct Value<'a> {

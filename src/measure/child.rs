@@ -5,15 +5,13 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
+use crate::evidence::interface::EXIT_STEP_LIMIT;
 use crate::harness::protocol::{self, Message, Reply, Request};
-use crate::harness::{self, Shadow, words};
+use crate::harness::{Records, START_ALLOWANCE, Shadow};
 use crate::process::{self, Group, Tail};
 use crate::report::Status;
-use crate::text;
-
-/// Loading a large executable on a busy machine is not the workload's doing.
-const START_ALLOWANCE: Duration = Duration::from_secs(30);
+use crate::support::error::{Error, Result};
+use crate::support::text;
 
 /// How many of a crashed process's last lines are shown.
 const LAST_WORDS: usize = 3;
@@ -32,8 +30,8 @@ pub struct Limits {
 #[derive(Debug, Clone)]
 pub struct Answer {
     pub reply: Reply,
-    /// The counter's output.
-    pub words: Vec<u64>,
+    /// The counter's, for each call.
+    pub records: Vec<Records>,
 }
 
 /// Why there is no answer.
@@ -67,34 +65,30 @@ pub fn run(
     write_request(folder, request)?;
     let failed = |cause| Error::new(format!("cannot run the harness: {cause}"));
     let stderr = Tail::default();
-    let mut child = Group::spawn(command.arg(folder).stdout(Stdio::null()), stderr.clone().drain())
+    let child = Group::spawn(command.arg(folder).stdout(Stdio::null()), stderr.clone().drain())
         .map_err(failed)?;
 
     let (mut phase, mut since) = (Vec::new(), Instant::now());
     let read_phase = || fs::read(folder.join(protocol::PHASE_FILE)).unwrap_or_default();
-    let status = loop {
-        if let Some(status) = child.poll().map_err(failed)? {
-            break status;
-        }
+    let ending = child.wait(|child| {
         // The time is taken first: if we are held up here, the child must not pay for it.
         let (elapsed, now) = (since.elapsed(), read_phase());
         if now != phase {
             (phase, since) = (now, Instant::now());
         } else if let Some(stop) = overtime(&phase, elapsed, limits) {
-            return Ok(Err(stop));
+            return Some(stop);
         }
         if child.resident_bytes().is_some_and(|bytes| bytes > limits.memory) {
-            return Ok(Err(out_of_memory(&phase)));
+            return Some(out_of_memory(&phase));
         }
-        if is_cancelled(limits.deadline) {
-            return Ok(Err(Stop(Status::Cancelled, None)));
-        }
+        is_cancelled(limits.deadline).then_some(Stop(Status::Cancelled, None))
+    });
+    let status = match ending.map_err(failed)? {
+        Ok(status) => status,
+        Err(stop) => return Ok(Err(stop)),
     };
-    drop(child);
     Ok(match read_reply(folder) {
-        Some(reply) => {
-            Ok(Answer { reply, words: harness::read_words(&folder.join(protocol::WORDS_FILE)) })
-        }
+        Some(reply) => Ok(Answer { reply, records: Records::read(folder) }),
         None => {
             Err(death(status, &shadow.real_paths(&stderr.text()), &read_phase(), request, folder)?)
         }
@@ -109,10 +103,14 @@ fn overtime(phase: &[u8], elapsed: Duration, limits: Limits) -> Option<Stop> {
     if is_call(phase) {
         return (elapsed > limits.call).then_some(Stop(Status::KilledAtCap, None));
     }
-    let allowance = if phase.is_empty() { START_ALLOWANCE } else { limits.setup };
+    let (allowance, status) = match phase.first() {
+        None => (START_ALLOWANCE, Status::SetupLimit),
+        Some(&protocol::PHASE_DROP) => (limits.call, Status::DropLimit),
+        Some(_) => (limits.setup, Status::SetupLimit),
+    };
     let message =
         || format!("it passed its allowance of {}", text::nanos(allowance.as_nanos() as f64));
-    (elapsed > allowance).then(|| Stop(Status::SetupLimit, Some(message())))
+    (elapsed > allowance).then(|| Stop(status, Some(message())))
 }
 
 fn out_of_memory(phase: &[u8]) -> Stop {
@@ -144,7 +142,7 @@ fn death(
         {
             return Err(Error::file("write to", folder, cause));
         }
-        Some(words::EXIT_STEP_LIMIT) if request.step_limit != 0 => Stop(Status::KilledAtCap, None),
+        Some(EXIT_STEP_LIMIT) if request.step_limit != 0 => Stop(Status::KilledAtCap, None),
         _ if aborted_with("has overflowed its stack") => Stop(Status::StackOverflow, None),
         _ if aborted_with("memory allocation of ") => out_of_memory(phase),
         _ => {

@@ -1,229 +1,173 @@
-//! Counting a rung, and sampling its stacks.
+//! Counting a rung.
+
+use std::collections::HashMap;
+use std::time::Instant;
 
 use super::child::{Answer, Limits, Stop};
-use super::{Attempt, Instrument, STACK_BYTES, returned};
-use crate::error::Result;
-use crate::harness::protocol::{Reply, Request};
-use crate::harness::{Counted, words};
-use crate::ladder::Measurer;
-use crate::manifest::CacheMode;
-use crate::measurement::{self, Counts, Measurement, Site};
-use crate::report::{Kind, Status};
+use super::runner::{Runner, returned};
+use super::{Attempt, written};
+use crate::evidence::{self, Counts, Measurement, Site};
+use crate::harness::STACK_BYTES;
+use crate::harness::protocol::Request;
+use crate::report::{Rung, Status};
 
 /// Counting slows a tight loop by up to about this much, and the counted cap allows for it.
-const SLOWDOWN: u32 = 20;
+const SLOWDOWN: u32 = 30;
 
 /// Setups are seldom tight loops, and their allowance is already wide.
 const SETUP_SLOWDOWN: u32 = 3;
 
 /// With no timed call to hold the cap, the step limit does. The clock is then only for work that
 /// is not counted, and must leave room for that many steps on a busy machine.
-const UNTIMED_SLOWDOWN: u32 = 8;
+const UNTIMED_SLOWDOWN: u32 = 12;
 
 /// Unoptimised machine code has larger stack frames.
 const MEMORY_FACTOR: u64 = 2;
 
-/// Once a rung of this many steps shows that the first call does the same work as the second,
-/// to within this part, no later rung pays for two.
-const WARM_UP_TESTED_AT_STEPS: u64 = 1 << 16;
-const SAME_WORK: f64 = 0.005;
-
-/// The largest rung that is counted again to see whether counts repeat.
-const RECOUNT_STEPS: u64 = 1 << 20;
-
-/// One counted process, remembered.
-#[derive(Clone)]
-pub struct Tally {
-    reply: Reply,
-    counts: Counts,
+pub trait Counter {
+    fn count(&self, question: &Question) -> Attempt<Tally>;
+    /// Whether the code at this address is std's alone, and was not inlined into anyone's.
+    fn is_std(&self, address: u64) -> bool;
+    /// The numbers that are written in the declaration, or near the code of this block outside std.
+    fn numbers_near(&self, block: Site) -> Vec<u64>;
 }
 
-/// A stack at the moment when a watched site did some work.
-#[derive(Debug, Clone)]
-pub struct Sample {
-    pub site: Site,
-    /// Return addresses, innermost first.
-    pub returns: Vec<u64>,
+/// What else measures the rung, or runs at the same time. That decides who holds it to the cap.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Company {
+    #[default]
+    Timer,
+    None,
+    /// So many ladders are being counted at once, ahead of their real walks.
+    Workers {
+        count: usize,
+        is_timed: bool,
+    },
 }
 
-/// The words of the counts, and those of the samples after them.
-fn split(words: &[u64]) -> (&[u64], &[u64]) {
-    words
-        .iter()
-        .position(|&word| word == words::END)
-        .map_or((words, &[]), |end| (&words[..end], &words[end + 1..]))
-}
-
-struct Ahead<'i, 'a> {
-    instrument: &'i mut Instrument<'a>,
-    workers: usize,
-}
-
-impl Measurer for Ahead<'_, '_> {
-    fn measure(&mut self, size: u64) -> Result<Measurement> {
-        let mut measurement = Measurement::at(size);
-        if let Some(counter) = self.instrument.counter()
-            && self.instrument.count(counter, &mut measurement, Some(self.workers))?.is_ok()
-        {
-            return Ok(measurement);
-        }
-        // What a stop means is for the real walk to find out.
-        Ok(Measurement::stopped(size, Status::Cancelled, None))
+impl Company {
+    pub fn is_timed(self) -> bool {
+        matches!(self, Self::Timer | Self::Workers { is_timed: true, .. })
     }
 }
 
-impl<'a> Instrument<'a> {
-    fn counted_limits(&self, slowdown: u32) -> Limits {
-        let usual = self.limits();
-        Limits {
+#[derive(Debug, Clone, Default)]
+pub struct Question {
+    pub size: u64,
+    /// The index of a size variable that is to have half its value.
+    pub halved: Option<usize>,
+    pub calls: u64,
+    pub traces_comparisons: bool,
+    pub company: Company,
+    pub deadline: Option<Instant>,
+}
+
+/// What one counted process found.
+#[derive(Debug, Clone, Default)]
+pub struct Tally {
+    pub measurement: Measurement,
+    /// How close each comparison of the first call came, by its address.
+    pub gaps: HashMap<u64, u64>,
+}
+
+impl Runner<'_> {
+    pub(super) fn run_counted(
+        &self,
+        request: Request,
+        company: Company,
+        deadline: Option<Instant>,
+    ) -> Attempt<Answer> {
+        let Some(counted) = &self.built.harness.counted else {
+            return Ok(Err(Stop(Status::Cancelled, None)));
+        };
+        let usual = self.limits(deadline);
+        let slowed = |slowdown| Limits {
             call: usual.call * slowdown,
             setup: usual.setup * SETUP_SLOWDOWN,
             memory: usual.memory.saturating_mul(MEMORY_FACTOR),
             ..usual
-        }
-    }
-
-    fn run_counted(&self, counter: &Counted, request: Request, limits: Limits) -> Attempt<Answer> {
-        self.run(&counter.executable, &request, limits, STACK_BYTES * MEMORY_FACTOR)
-    }
-
-    /// `beside` is the number of ladders that are being counted at once, if this is one of them.
-    fn tally(
-        &self,
-        counter: &Counted,
-        size: u64,
-        least_calls: u64,
-        beside: Option<usize>,
-    ) -> Attempt<Tally> {
-        let is_timed = self.timer().is_some();
-        let (request, usual) = (self.request(size), self.limits());
-        let (step_limit, limits) = match beside {
-            // Nothing is concluded from a stop here, so there is no need to wait long for one.
-            Some(workers) => {
-                (0, Limits { setup: usual.call, memory: usual.memory / workers as u64, ..usual })
-            }
-            None if is_timed => (0, self.counted_limits(SLOWDOWN)),
-            None => (
-                measurement::step_limit(request.cap_nanos as f64),
-                self.counted_limits(UNTIMED_SLOWDOWN),
-            ),
         };
-        let digests = if is_timed { 0 } else { request.digests };
-        let answer = self.run_counted(
-            counter,
-            Request { least_calls, step_limit, digests, ..request },
-            limits,
-        )?;
-        // Workloads that write may be writing the same file, so they are counted alone.
-        if beside.is_some() && answer.as_ref().is_ok_and(|answer| answer.reply.wrote) {
-            return Ok(Err(Stop(Status::Cancelled, None)));
-        }
-        Ok(answer.map(|Answer { reply, words }| {
-            let (threaded, pairs) = split(&words).0.split_first().unwrap_or((&0, &[]));
+        let (step_limit, limits) = match company {
+            Company::Timer => (0, slowed(SLOWDOWN)),
+            Company::None => {
+                (evidence::step_limit(request.cap_nanos as f64), slowed(UNTIMED_SLOWDOWN))
+            }
+            // Nothing is concluded from a stop here, so there is no need to wait long for one.
+            Company::Workers { count, .. } => {
+                let call = usual.call * SETUP_SLOWDOWN;
+                (0, Limits { call, setup: call, memory: usual.memory / count as u64, ..usual })
+            }
+        };
+        let digests = if company.is_timed() { 0 } else { request.digests };
+        let request =
+            Request { step_limit, digests, traces_heap: self.ladder.space.is_some(), ..request };
+        self.run(&counted.executable, &request, limits, STACK_BYTES * MEMORY_FACTOR)
+    }
+
+    fn tally(&self, size: u64, answer: Answer) -> Option<Tally> {
+        let (Answer { reply, mut records }, counted) =
+            (answer, self.built.harness.counted.as_ref()?);
+        let call = |index: usize| {
             let counts = Counts {
-                sites: pairs.chunks_exact(2).map(|pair| (Site(pair[0]), pair[1])).collect(),
-                threaded: *threaded != 0,
+                profile: records.get(index)?.profile(&counted.flow).into(),
+                threaded: reply.threaded,
                 setup_steps: reply.setup_steps,
                 setup_heap_bytes: reply.setup_heap_bytes,
-                nanos: reply.samples.iter().copied().fold(f64::INFINITY, f64::min),
+                drop_steps: reply.drop_steps,
+                nanos: *reply.samples.get(index)?,
             };
-            Tally { reply, counts }
+            let peak_heap_bytes =
+                reply.peak_heap_bytes.get(index).copied().filter(|_| counted.sees_heap);
+            let steps = reply.steps.get(index).copied();
+            let rung = Rung { param: size, steps, peak_heap_bytes, ..Rung::default() };
+            Some(Measurement { rung, counts: Some(counts), ..Measurement::default() })
+        };
+        let last = records.len().checked_sub(1)?;
+        let measurement = Measurement {
+            setup_nanos: reply.setup_nanos as f64,
+            drop_nanos: reply.drop_nanos as f64,
+            resident_bytes: reply.resident_bytes,
+            first_call: (last > 0).then(|| call(0).map(Box::new)).flatten(),
+            result: returned(&reply),
+            ..call(last)?
+        };
+        Some(Tally { measurement, gaps: records.swap_remove(0).gaps })
+    }
+}
+
+impl Counter for Runner<'_> {
+    fn count(&self, question: &Question) -> Attempt<Tally> {
+        let Question { size, halved, calls, traces_comparisons, company, deadline } = *question;
+        self.show(size);
+        let mut request = Request { least_calls: calls, traces_comparisons, ..self.request(size) };
+        halved
+            .into_iter()
+            .for_each(|index| request.sizes[index] = request.sizes[index].div_ceil(2));
+        Ok(self.run_counted(request, company, deadline)?.and_then(|answer| {
+            // Workloads that write may be writing the same file, so they are counted alone.
+            if matches!(company, Company::Workers { .. }) && answer.reply.wrote {
+                return Err(Stop(Status::Cancelled, None));
+            }
+            let lost = || Stop(Status::Crashed, Some("the counts were lost".to_owned()));
+            self.tally(size, answer).ok_or_else(lost)
         }))
     }
 
-    pub(super) fn count(
-        &mut self,
-        counter: &Counted,
-        into: &mut Measurement,
-        beside: Option<usize>,
-    ) -> Attempt<()> {
-        let size = into.size();
-        let is_timed = into.rung.per_call_nanos.is_some();
-        let Tally { reply, counts } = match self.counted.get(&size) {
-            Some(tally) => tally.clone(),
-            None => {
-                let is_warm = self.warms_up && self.ladder.settings.cache_mode == CacheMode::Warm;
-                let calls = if self.ladder.kind() == Kind::Fixed && !is_timed {
-                    self.ladder.repeats
-                } else {
-                    1 + u64::from(is_warm)
-                };
-                match self.tally(counter, size, calls, beside)? {
-                    Ok(tally) => self.counted.entry(size).or_insert(tally).clone(),
-                    Err(stop) => return Ok(Err(stop)),
-                }
-            }
-        };
-        let steps = reply.steps.last().copied().unwrap_or(0);
-        if let [first, second] = reply.steps[..] {
-            let is_telling = second + reply.setup_steps >= WARM_UP_TESTED_AT_STEPS;
-            self.warms_up &=
-                !(is_telling && first.abs_diff(second) as f64 <= SAME_WORK * second as f64);
-        }
-        if is_timed {
-            into.setup_nanos = into.setup_nanos.min(reply.setup_nanos as f64);
-        } else {
-            (into.setup_nanos, into.resident_bytes) =
-                (reply.setup_nanos as f64, reply.resident_bytes);
-            into.result = returned(&reply);
-        }
-        into.rung.steps = Some(steps);
-        into.rung.peak_heap_bytes = Some(reply.peak_heap_bytes).filter(|_| counter.sees_heap);
-        into.counts = Some(counts);
-        let is_over_cap =
-            !is_timed && into.nominal_nanos() > self.ladder.settings.cap.as_nanos() as f64;
-        Ok(if is_over_cap { Err(Stop(Status::KilledAtCap, None)) } else { Ok(()) })
+    fn is_std(&self, address: u64) -> bool {
+        let places =
+            self.built.harness.counted.iter().flat_map(|c| c.symbols.returning_to(address));
+        places.filter(|place| place.line.is_some()).all(|place| place.is_std())
     }
 
-    /// A measurer that only counts, and remembers the counts for the real walk. Unlike timing,
-    /// it can run beside others.
-    pub fn ahead(&mut self, workers: usize) -> impl Measurer {
-        Ahead { instrument: self, workers }
-    }
-
-    /// Whether the counts are those of one thread, and come out the same in a second process.
-    pub fn is_repeatable(&self) -> Result<bool> {
-        let cost = |tally: &Tally| tally.reply.setup_steps + tally.reply.steps.iter().sum::<u64>();
-        let cheap = self
-            .counted
-            .iter()
-            .filter(|(_, tally)| cost(tally) <= RECOUNT_STEPS)
-            .max_by_key(|(size, _)| **size);
-        let chosen = cheap.or_else(|| self.counted.iter().min_by_key(|(size, _)| **size));
-        let (Some(counter), Some((&size, first))) = (self.counter(), chosen) else {
-            return Ok(false);
-        };
-        if self.counted.values().any(|tally| tally.counts.threaded) {
-            return Ok(false);
-        }
-        Ok(self
-            .tally(counter, size, first.reply.calls, None)?
-            .is_ok_and(|second| second.reply.steps == first.reply.steps))
-    }
-
-    /// Runs a counted rung again, sampling the stack once per `stride` of the `watched` sites'
-    /// work. If that fails there are no samples.
-    pub fn sample(&self, size: u64, watched: &[Site], stride: u64) -> Result<Vec<Sample>> {
-        let (Some(counter), Some(earlier)) = (self.counter(), self.counted.get(&size)) else {
-            return Ok(Vec::new());
-        };
-        let mut watch: Vec<_> = watched.iter().map(|site| site.0).collect();
-        watch.sort_unstable();
-        let request = Request {
-            least_calls: earlier.reply.calls,
-            digests: 0,
-            watch,
-            stride,
-            ..self.request(size)
-        };
-        let words = self
-            .run_counted(counter, request, self.counted_limits(SLOWDOWN))?
-            .map(|answer| answer.words)
-            .unwrap_or_default();
-        let stacks =
-            split(&words).1.split(|&word| word == words::END).filter_map(<[u64]>::split_first);
-        Ok(stacks
-            .map(|(site, returns)| Sample { site: Site(*site), returns: returns.to_vec() })
-            .collect())
+    fn numbers_near(&self, block: Site) -> Vec<u64> {
+        let places = self.built.harness.counted.iter().flat_map(|c| c.symbols.of_block(block));
+        let near = places.filter(|place| !place.is_std()).filter_map(|place| {
+            let source = std::fs::read_to_string(self.shadow.real_paths(&place.file)).ok()?;
+            Some(written::numbers(&source, place.line? as usize))
+        });
+        let workload = &self.ladder.workload;
+        let declared =
+            [&workload.run].into_iter().chain(&workload.setup).chain(&workload.setup_each);
+        near.chain(declared.map(|code| written::numbers(&code.text, 1))).flatten().collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Growth models such as `n log n`: parsed as people type them, and evaluated in log space.
 
+mod law;
 mod magnitude;
 mod parse;
 #[cfg(test)]
@@ -7,16 +8,40 @@ mod tests;
 
 use std::ops::Range;
 
+pub use law::{Explosion, Law, Spelling};
 use magnitude::Magnitude;
 
 /// The size variable of a declaration without `params`.
 pub const DEFAULT_VARIABLE: &str = "n";
 
-/// A cost as a function of one size. Any other variable holds its resting value.
+/// A cost as a function of one size. Any other variable rests, or climbs beside it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
     text: String,
     expr: Expr,
+}
+
+/// What a size variable does while a ladder climbs.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Role {
+    Climbs,
+    Rests(u64),
+    /// It climbs too, at this part of the size.
+    Beside(f64),
+}
+
+impl Role {
+    pub fn value_at(self, size: u64) -> u64 {
+        match self {
+            Self::Climbs => size,
+            Self::Rests(value) => value,
+            Self::Beside(part) => beside(size as f64, part) as u64,
+        }
+    }
+}
+
+fn beside(size: f64, part: f64) -> f64 {
+    (size * part).ceil()
 }
 
 /// Why a text is not a model.
@@ -32,6 +57,8 @@ pub struct ModelError {
 enum Expr {
     Number(f64),
     Size,
+    /// A variable that climbs beside the size, at this part of it.
+    Beside(f64),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<Expr>, Box<Expr>),
 }
@@ -58,16 +85,12 @@ enum Binary {
 impl Model {
     /// Parses a model of `n`.
     pub fn parse(text: &str) -> Result<Self, ModelError> {
-        Self::parse_in(text, Some(DEFAULT_VARIABLE), &[])
+        Self::parse_in(text, &[(DEFAULT_VARIABLE, Role::Climbs)])
     }
 
-    /// Parses a model in which `climbing` is the size and each of `resting` has its value.
-    pub fn parse_in(
-        text: &str,
-        climbing: Option<&str>,
-        resting: &[(String, u64)],
-    ) -> Result<Self, ModelError> {
-        let expr = parse::parse(text, climbing, resting)?;
+    /// Parses a model of these variables.
+    pub fn parse_in(text: &str, variables: &[(&str, Role)]) -> Result<Self, ModelError> {
+        let expr = parse::parse(text, variables)?;
         // A cost must be a positive number once the sizes are large, where verdicts are made.
         if [1 << 20, 1 << 30].iter().any(|&n| expr.value(n as f64).ln().is_none()) {
             return Err(ModelError {
@@ -131,6 +154,7 @@ impl Expr {
         match self {
             Self::Number(value) => Magnitude::from(*value),
             Self::Size => Magnitude::from(n),
+            Self::Beside(part) => Magnitude::from(beside(n, *part)),
             Self::Unary(op, operand) => {
                 let operand = operand.value(n);
                 match op {

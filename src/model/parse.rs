@@ -11,7 +11,7 @@
 use std::f64::consts::E;
 use std::ops::Range;
 
-use super::{Binary, Expr, ModelError, Unary};
+use super::{Binary, Expr, ModelError, Role, Unary};
 
 /// Far more than any real model has; it bounds the parser's recursion.
 const MOST_TOKENS: usize = 200;
@@ -38,8 +38,7 @@ const FUNCTIONS: [(&str, Token); 14] = [
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Token {
     Number(f64),
-    Size,
-    Resting(f64),
+    Variable(Role),
     Function(Unary),
     Choice(Binary),
     /// The `O` of `O(n)`, which changes nothing.
@@ -49,9 +48,9 @@ enum Token {
 
 type Parsed<T> = Result<T, ModelError>;
 
-pub fn parse(text: &str, climbing: Option<&str>, resting: &[(String, u64)]) -> Parsed<Expr> {
-    let mut variables: Vec<_> = climbing.iter().map(|&name| (name, Token::Size)).collect();
-    variables.extend(resting.iter().map(|(name, at)| (name.as_str(), Token::Resting(*at as f64))));
+pub fn parse(text: &str, variables: &[(&str, Role)]) -> Parsed<Expr> {
+    let variables: Vec<_> =
+        variables.iter().map(|&(name, role)| (name, Token::Variable(role))).collect();
     let mut parser = Parser { tokens: tokens(text, &variables)?, next: 0, end: text.len() };
     let expr = parser.sum()?;
     match parser.peek() {
@@ -258,8 +257,10 @@ impl Parser {
         };
         self.next += 1;
         match token {
-            Token::Number(value) | Token::Resting(value) => Ok(Expr::Number(value)),
-            Token::Size => Ok(Expr::Size),
+            Token::Number(value) => Ok(Expr::Number(value)),
+            Token::Variable(Role::Rests(value)) => Ok(Expr::Number(value as f64)),
+            Token::Variable(Role::Beside(part)) => Ok(Expr::Beside(part)),
+            Token::Variable(Role::Climbs) => Ok(Expr::Size),
             Token::Order => self.atom(),
             Token::Function(op) => self.application(op),
             Token::Choice(op) => {

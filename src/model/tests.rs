@@ -59,8 +59,10 @@ fn huge_values_do_not_overflow() {
 
 #[test]
 fn resting_variables_hold_their_values() {
-    let model = Model::parse_in("n k + len", Some("k"), &[("n".into(), 10), ("len".into(), 7)]);
-    assert!((model.unwrap().ln_at(3).exp() - 37.0).abs() < 1e-9);
+    let model =
+        |n| Model::parse_in("n k + len", &[("k", Role::Climbs), ("n", n), ("len", Role::Rests(7))]);
+    assert!((model(Role::Rests(10)).unwrap().ln_at(3).exp() - 37.0).abs() < 1e-9);
+    assert!((model(Role::Beside(0.5)).unwrap().ln_at(3).exp() - 13.0).abs() < 1e-9);
 }
 
 #[test]

@@ -7,13 +7,13 @@ mod platform;
 
 use std::io::{self, Read};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 pub use platform::{
     Orphans, check_writable, cpu_name, ending_in_words, fix_addresses, give_large_stack,
@@ -39,6 +39,10 @@ static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// From now on, Ctrl-C and SIGTERM are noted instead of ending the tool at once.
 pub fn catch_signals() -> Result<()> {
+    static ARE_CAUGHT: AtomicBool = AtomicBool::new(false);
+    if ARE_CAUGHT.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     for signal in platform::stop_signals() {
         signal_hook::flag::register_usize(signal, SIGNAL.clone(), signal as usize)
             .map_err(|e| Error::new(format!("cannot catch signals: {e}")))?;
@@ -49,6 +53,11 @@ pub fn catch_signals() -> Result<()> {
 /// The signal that asked the tool to stop, if one has.
 pub fn signal() -> Option<u8> {
     Some(SIGNAL.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
+}
+
+/// The error for a command that a signal has asked to stop, if one has.
+pub fn interruption() -> Option<Error> {
+    signal().map(|_| Error::interrupted())
 }
 
 /// A child in a process group of its own. Dropping it kills and reaps the whole group.
@@ -79,8 +88,20 @@ impl Group {
         Ok(group)
     }
 
+    /// Waits for the child to end, and asks `give_up` every few milliseconds for a reason not to.
+    pub fn wait<T>(
+        mut self,
+        mut give_up: impl FnMut(&Self) -> Option<T>,
+    ) -> io::Result<Result<ExitStatus, T>> {
+        loop {
+            if let Some(ending) = self.poll()?.map(Ok).or_else(|| give_up(&self).map(Err)) {
+                return Ok(ending);
+            }
+        }
+    }
+
     /// Waits a moment for the child to end.
-    pub fn poll(&mut self) -> io::Result<Option<ExitStatus>> {
+    fn poll(&mut self) -> io::Result<Option<ExitStatus>> {
         match self.closed_at {
             // The exit usually follows within microseconds, but a child may also close stderr
             // and carry on.

@@ -81,11 +81,7 @@ pub struct Orphans {
 
 impl Orphans {
     pub fn adopt() -> Self {
-        // SAFETY: this sets a flag on our own process.
-        #[cfg(target_os = "linux")]
-        unsafe {
-            libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1)
-        };
+        set_adopting(true);
         Self { inherited: children(std::process::id()) }
     }
 
@@ -117,7 +113,17 @@ impl Orphans {
 impl Drop for Orphans {
     fn drop(&mut self) {
         self.kill();
+        set_adopting(false);
     }
+}
+
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn set_adopting(adopts: bool) {
+    // SAFETY: this sets a flag on our own process.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, libc::c_ulong::from(adopts))
+    };
 }
 
 fn children(process: u32) -> Vec<u32> {

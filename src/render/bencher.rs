@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use super::content::ladder;
-use super::inert;
 use crate::report::{Kind, Report, Rung, Status};
+use crate::support::inert;
 
 /// Bencher refuses a longer benchmark name.
 const LONGEST_NAME_BYTES: usize = 1024;

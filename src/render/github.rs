@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use super::content::blame::Snippet;
 use super::content::summary::{Finding, Summary};
 use super::content::{Statement, counted};
-use super::{Options, inert, markdown};
+use super::{Options, markdown};
 use crate::report::{Blame, Frame, LadderReport, Outcome, Report, Verdict};
+use crate::support::inert;
 
 /// GitHub shows this many annotations of each level from one step, and drops the rest unsaid.
 const MOST_PER_LEVEL: usize = 10;

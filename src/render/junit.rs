@@ -7,8 +7,9 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::content::summary::Summary;
 use super::content::{Statement, Tone};
-use super::{Options, human, inert};
+use super::{Options, human};
 use crate::report::{Outcome, Report};
+use crate::support::inert;
 
 /// A loaded report can claim any time, and the sum over a suite must not overflow.
 const LONGEST_TIME: Duration = Duration::from_secs(u32::MAX as u64);

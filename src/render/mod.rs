@@ -9,16 +9,14 @@ mod content;
 pub mod github;
 mod html;
 pub mod human;
-mod inert;
 mod junit;
 mod markdown;
 mod plot;
 #[cfg(test)]
 mod tests;
 
-pub use inert::styled_lines;
-
 use crate::report::Report;
+use crate::support::inert;
 
 // A doc comment on a variant would make clap spread all of `--help` over thrice the lines.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]

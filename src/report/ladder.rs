@@ -10,6 +10,7 @@ use super::Environment;
 #[serde(default)]
 pub struct LadderReport {
     /// With cases or several variables: `name/case`, `name/variable` or `name/case/variable`.
+    /// Variables that climb together are joined by commas.
     pub name: String,
     /// Empty for measurements read by `fit`.
     pub package: String,
@@ -32,7 +33,7 @@ pub struct LadderReport {
     pub decided_by: Option<Metric>,
     /// The verdict in plain words, with the range of sizes that it covers.
     pub reason: Option<String>,
-    /// For an inconclusive ladder: the setting that would help.
+    /// For an inconclusive or a failed ladder: the setting that would help.
     pub advice: Option<String>,
     /// When time and steps tell different stories: why, and which decided.
     pub disagreement: Option<String>,
@@ -44,6 +45,12 @@ pub struct LadderReport {
     pub ending: Option<Ending>,
     /// In rising order of size; a declared list keeps its own order.
     pub rungs: Vec<Rung>,
+    /// Sizes between the doubling rungs that were checked as well.
+    pub checked_params: Vec<u64>,
+    /// Whether the rungs hold the figures of each process's first call, and not of a later one.
+    pub first_call: bool,
+    /// The sizes at which the code is foreseen to change its behaviour, in rising order.
+    pub limits: Vec<LimitReport>,
     /// The series rule on each metric; null if that metric was not judged.
     pub time: Option<Series>,
     pub steps: Option<Series>,
@@ -184,7 +191,8 @@ pub struct Rung {
     pub status: Status,
     /// What happened, if the status is not `ok`: a panic's message and place, say.
     pub message: Option<String>,
-    /// Measured only to find the range for a linear sweep.
+    /// Measured only to find the sizes that are judged: those of a linear sweep, or sizes between
+    /// the powers of two.
     pub probe: bool,
     /// False for probe rungs, rungs that are not `ok`, and sizes below 2.
     pub part_of_verdict: bool,
@@ -240,6 +248,8 @@ pub enum Status {
     MemoryLimit,
     /// The setup passed its time allowance or `max-memory`.
     SetupLimit,
+    /// Dropping the result, or the input that the call owned, took longer than the cap.
+    DropLimit,
     StackOverflow,
     /// The size does not fit the integer type that the function takes.
     OutOfRange,
@@ -266,6 +276,7 @@ impl Status {
             Self::KilledAtCap => "killed at the cap",
             Self::MemoryLimit => "stopped at the memory limit",
             Self::SetupLimit => "stopped in setup",
+            Self::DropLimit => "stopped while dropping the result",
             Self::StackOverflow => "stack overflow",
             Self::OutOfRange => "out of range",
             Self::Skipped => "skipped",
@@ -318,8 +329,8 @@ pub struct Score {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Blame {
-    /// The law that the line's cost follows.
-    pub growth: String,
+    /// The law that the line's cost follows; null if its cost leapt, and follows none.
+    pub growth: Option<String>,
     /// Its part of the work on the top rung, from 0 to 1.
     pub share: f64,
     /// For a term that is still small: the estimated size at which it overtakes the rest.
@@ -328,6 +339,17 @@ pub struct Blame {
     pub inside: Option<String>,
     /// The line, then its callers. Frames in std are left out.
     pub frames: Vec<Frame>,
+}
+
+/// A comparison that goes the other way from some size on, such as a window that fills.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct LimitReport {
+    /// The estimated size at which it first does.
+    pub param: u64,
+    /// Whether the ladder completed a rung of that size or more.
+    pub reached: bool,
+    pub frame: Frame,
 }
 
 /// A line of source code.

@@ -5,6 +5,7 @@
 mod comparison;
 mod ladder;
 mod outcome;
+pub mod saved;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Finished, Session, Wanted};
-use crate::error::Result;
+use super::{Finished, Instrument, Session, Wanted};
+use crate::evidence::Measurement;
 use crate::ladder::Measurer;
-use crate::measure::{Instrument, child};
-use crate::measurement::Measurement;
+use crate::measure::child;
 use crate::report::{EndingCause, Status};
+use crate::support::error::Result;
 
 /// A shorter turn would not get through a few rungs; it is better to skip the last ladders.
 const LEAST_TURN: Duration = Duration::from_millis(50);
@@ -42,7 +42,7 @@ pub fn measure(session: &Session, wanted: Wanted, total: Duration) -> Result<Vec
     let count = session.ladders.len();
     let mut finished: Vec<_> = (0..count).map(|index| session.unbuilt(index)).collect();
     let instruments = (0..count)
-        .filter_map(|index| Some((index, session.instrument(index, wanted.digests)?, Vec::new())));
+        .filter_map(|index| Some((index, session.instrument(index, wanted.compares)?, Vec::new())));
     let mut waiting: Vec<_> = instruments.collect();
     let mut is_last_round = false;
     while !waiting.is_empty() {
@@ -67,7 +67,7 @@ pub fn measure(session: &Session, wanted: Wanted, total: Duration) -> Result<Vec
                 cut.push((index, instrument, log));
             } else {
                 // Blame and the recount get half a cap past the end, which all ladders share.
-                instrument.deadline = Some(end + instrument.ladder.settings.cap / 2);
+                instrument.deadline = Some(end + session.ladders[index].settings.cap / 2);
                 finished[index] = session.finish(index, &walk, &instrument, wanted)?;
             }
             finished[index].report.seconds = earlier + started.elapsed().as_secs_f64();

@@ -1,31 +1,37 @@
 //! One command's measuring: builds the selection, then walks, judges and blames each ladder.
 
 mod budget;
+mod compare;
+mod finish;
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use cargo_metadata::Package;
 
-use crate::blame::{self, Locator};
-use crate::error::Result;
+use crate::assess;
+use crate::evidence::Returned;
 use crate::harness::{self, Built, Shadow};
 use crate::ladder::{self, Measurer, Walk};
-use crate::manifest::Ladder;
-use crate::measure::Instrument;
-use crate::measurement::Returned;
+use crate::manifest::{Ladder, SettingFlags};
+use crate::measure::{self, Runner};
 use crate::process::{self, Orphans};
-use crate::progress::Progress;
-use crate::report::{EndingCause, Environment, Kind, LadderReport, Report, Verdict};
-use crate::workspace::Workspace;
-use crate::{assess, environment, verdict};
+use crate::report::{Environment, LadderReport, Report};
+use crate::support::error::{Error, Result};
+use crate::support::progress::Progress;
+use crate::verdict::Claim;
+use crate::workspace::selection::{Declared, Roster, SelectionFlags, Shard};
+use crate::workspace::{CargoFlags, Workspace, environment};
 
 /// Ladders are counted ahead this many per core at a time, so that reports keep coming.
 const LADDERS_PER_JOB: usize = 4;
 
-pub struct Session<'a> {
+type Instrument<'a> = measure::Instrument<Runner<'a>, Runner<'a>>;
+
+pub(crate) struct Session<'a> {
     workspace: &'a Workspace,
     progress: &'a Progress,
     pub ladders: &'a [Ladder],
@@ -42,18 +48,66 @@ pub struct Wanted {
     pub auto_fit: bool,
     /// An auto-fit and the dominant line, for ladders with no model.
     pub description: bool,
-    pub digests: bool,
+    /// Whether the ladders are to be set side by side.
+    pub compares: bool,
     pub total: Option<Duration>,
 }
 
+/// What to measure, and how.
+#[derive(Debug, Clone, Default)]
+pub struct Job {
+    pub cargo: CargoFlags,
+    pub selection: SelectionFlags,
+    pub shard: Option<Shard>,
+    pub settings: SettingFlags,
+    pub wanted: Wanted,
+}
+
+/// Builds and measures the workspace that Cargo would find from `root`. Each ladder goes to `each`
+/// as it ends, along with the whole selection. Nothing is held once this returns.
+pub fn measure(
+    root: &Path,
+    job: &Job,
+    progress: &Progress,
+    each: &mut dyn FnMut(&LadderReport, &[Ladder]) -> Result<()>,
+) -> Result<(Report, Roster)> {
+    let workspace = Workspace::discover(root, &job.cargo)?;
+    let declared = Declared::read(&workspace, &job.selection.names, &job.settings)?;
+    let mut selected = declared.select(&job.selection)?;
+    if job.shard.is_some() && job.wanted.compares {
+        return Err(
+            Error::new("a comparison cannot be split into shards").help("use --shard with `run`")
+        );
+    }
+    selected.retain(|ladder| job.shard.is_none_or(|shard| shard.holds(ladder)));
+    if selected.is_empty() {
+        progress.say("this shard holds no ladder");
+        return Ok((report(Vec::new()), declared.roster()));
+    }
+    let groups =
+        if job.wanted.compares { compare::groups(&selected, &job.selection)? } else { Vec::new() };
+    let session =
+        Session::open(&workspace, progress, &declared.packages, &declared.ladders, &selected)?;
+    let mut finished = Vec::new();
+    session.measure(job.wanted, &mut |one| {
+        each(&one.report, &selected)?;
+        finished.push(one);
+        Ok(())
+    })?;
+    let comparisons = groups.iter().map(|group| compare::conclude(group, &finished, &session));
+    let comparisons = comparisons.collect::<Result<_>>()?;
+    let ladders = finished.into_iter().map(|one| one.report).collect();
+    Ok((Report { comparisons, ..report(ladders) }, declared.roster()))
+}
+
 /// A ladder's report, and its results by size.
-pub struct Finished {
+pub(crate) struct Finished {
     pub report: LadderReport,
     pub results: HashMap<u64, Returned>,
 }
 
 /// The report of ladders that were just measured.
-pub fn report(ladders: Vec<LadderReport>) -> Report {
+pub(crate) fn report(ladders: Vec<LadderReport>) -> Report {
     Report { interrupted: process::signal().is_some(), ..Report::new(ladders) }
 }
 
@@ -70,9 +124,10 @@ impl<'a> Session<'a> {
         let shadow = Shadow::open(&workspace.target_dir(), progress)?;
         progress.show("building");
         let (built, environment) = thread::scope(|scope| {
-            let (build, root, profile) =
-                (&workspace.config.build, workspace.root(), &workspace.flags.profile);
-            let environment = scope.spawn(move || environment::describe(build, root, profile));
+            let (build, profile) = (&workspace.config.build, workspace.flags.profile());
+            let (folder, root) = (workspace.current_dir(), workspace.root());
+            let environment =
+                scope.spawn(move || environment::describe(build, folder, root, profile));
             (
                 harness::build(workspace, &shadow, progress, packages, declared, selected),
                 environment.join(),
@@ -93,9 +148,13 @@ impl<'a> Session<'a> {
     }
 
     /// `None` for a ladder that was not built.
+    pub fn runner(&self, index: usize, digests: bool) -> Option<Runner<'_>> {
+        let (ladder, built) = (&self.ladders[index], self.built[index].as_ref().ok()?);
+        Some(Runner { ladder, built, shadow: &self.shadow, progress: self.progress, digests })
+    }
+
     pub fn instrument(&self, index: usize, digests: bool) -> Option<Instrument<'_>> {
-        let built = self.built[index].as_ref().ok()?;
-        Some(Instrument::new(&self.ladders[index], built, &self.shadow, self.progress, digests))
+        self.runner(index, digests).map(Instrument::of)
     }
 
     /// Measures every ladder, and hands each to `each`, in order.
@@ -112,7 +171,7 @@ impl<'a> Session<'a> {
         for batch in indices.chunks(jobs.saturating_mul(LADDERS_PER_JOB)) {
             let mut instruments: Vec<_> = batch
                 .iter()
-                .map(|&index| (self.instrument(index, wanted.digests), Duration::ZERO))
+                .map(|&index| (self.instrument(index, wanted.compares), Duration::ZERO))
                 .collect();
             self.progress.count(batch[0], indices.len());
             self.count_ahead(&mut instruments, jobs);
@@ -142,7 +201,7 @@ impl<'a> Session<'a> {
             .iter_mut()
             .filter_map(|(instrument, spent)| Some((instrument.as_mut()?, spent)));
         let queue: Vec<_> =
-            counting.filter(|(instrument, _)| instrument.counter().is_some()).collect();
+            counting.filter(|(instrument, _)| instrument.counter.is_some()).collect();
         if jobs < 2 || queue.len() < 2 {
             return;
         }
@@ -152,11 +211,16 @@ impl<'a> Session<'a> {
             while let Some((instrument, spent)) =
                 queue.lock().ok().and_then(|mut queue| queue.next())
             {
-                let (ladder, started) = (instrument.ladder, Instant::now());
-                let claim =
-                    assess::claim(ladder, instrument.counter().map(|counter| &counter.flow));
-                // Whatever goes wrong here goes wrong again in the real walk, which reports it.
-                let _ = ladder::walk(&ladder.settings, &claim, &mut instrument.ahead(workers));
+                let started = Instant::now();
+                if let Some(ladder) = instrument.counter.as_ref().map(|cache| cache.counter.ladder)
+                {
+                    // Whatever goes wrong here goes wrong again in the real walk, which reports it.
+                    let _ = ladder::walk(
+                        &ladder.settings,
+                        &claim(ladder),
+                        &mut instrument.ahead(workers),
+                    );
+                }
                 *spent = started.elapsed();
             }
         };
@@ -164,77 +228,18 @@ impl<'a> Session<'a> {
         self.orphans.kill();
     }
 
-    fn claim(&self, index: usize) -> verdict::Claim<'_> {
-        let counter =
-            self.built[index].as_ref().ok().and_then(|built| built.harness.counted.as_ref());
-        assess::claim(&self.ladders[index], counter.map(|counter| &counter.flow))
-    }
-
     fn walk(&self, index: usize, measurer: &mut dyn Measurer) -> Result<Walk> {
-        let walk = ladder::walk(&self.ladders[index].settings, &self.claim(index), measurer);
+        let ladder = &self.ladders[index];
+        let walk = ladder::walk(&ladder.settings, &claim(ladder), measurer);
         self.orphans.kill();
         walk
     }
+}
 
-    fn declared(&self, index: usize) -> LadderReport {
-        let ladder = &self.ladders[index];
-        let declared_at = Locator::new(self.workspace, &self.shadow)
-            .declaration(ladder, &ladder.workload.run.span);
-        LadderReport {
-            declared_at: Some(declared_at),
-            environment: Some(self.environment.clone()),
-            ..assess::declared(ladder)
-        }
-    }
-
-    fn unbuilt(&self, index: usize) -> Finished {
-        let error = self.built[index].as_ref().err().map(ToString::to_string);
-        Finished { report: LadderReport { error, ..self.declared(index) }, results: HashMap::new() }
-    }
-
-    fn finish(
-        &self,
-        index: usize,
-        walk: &Walk,
-        instrument: &Instrument,
-        wanted: Wanted,
-    ) -> Result<Finished> {
-        let (ladder, claim) = (&self.ladders[index], self.claim(index));
-        let judgement = verdict::judge(&walk.rungs, &claim);
-        let is_described =
-            wanted.description && ladder.complexity.is_none() && ladder.kind() == Kind::Growing;
-        let mut report = self.declared(index);
-        report
-            .notes
-            .extend(instrument.uncounted().map(|reason| format!("time decided, because {reason}")));
-        assess::fill(&mut report, &walk.rungs, &judgement, &claim, wanted.auto_fit || is_described);
-
-        let cause = match walk.ending {
-            _ if instrument.is_untimed => EndingCause::Interrupted,
-            EndingCause::Interrupted if process::signal().is_none() => EndingCause::Budget,
-            cause => cause,
-        };
-        report.ending = Some(assess::ending(walk, cause, ladder));
-        assess::doubt_if_cut(&mut report, walk);
-        report.repeatable = instrument.is_repeatable()?;
-        let has_dominant_line = is_described
-            && report.verdict.is_none()
-            && instrument.counter().is_some()
-            && report.law.is_some();
-        if report.verdict == Some(Verdict::Slower) || has_dominant_line {
-            let locator = Locator::new(self.workspace, &self.shadow);
-            report.blame = blame::find(
-                &judgement,
-                &claim,
-                instrument,
-                &locator,
-                ladder.variable().unwrap_or_default(),
-            )?;
-            report.notes.extend(blame::dropped_input(&report.blame, ladder));
-        }
-        Ok(Finished {
-            report,
-            results: walk.rungs.iter().map(|m| (m.size(), m.result.clone())).collect(),
-        })
-    }
+fn claim(ladder: &Ladder) -> Claim<'_> {
+    assess::claim(
+        &ladder.settings,
+        [ladder.complexity.as_ref(), ladder.space.as_ref()],
+        &ladder.roles,
+    )
 }

@@ -1,58 +1,23 @@
 //! From measurements to a verdict. Pure: nothing here measures, reads or prints.
 //!
-//! `docs/verdicts.md` gives the rules in prose.
+//! `rules` has the rules in the order in which they apply, and `docs/verdicts.md` has them in prose.
 
-mod cliff;
 mod clock;
-pub mod curve;
-mod examine;
-pub mod loops;
-pub mod series;
+mod loops;
+mod rules;
 #[cfg(test)]
 mod tests;
-pub mod trend;
-pub mod window;
-mod wording;
 
-use clock::Unseen;
-use curve::Curve;
-use examine::Examination;
-pub use examine::spans_enough;
-use loops::Loop;
-use window::Window;
+pub use loops::ORDINARY_SIZE;
+use rules::Examination;
+pub use rules::{prefers_first_call, spans_enough};
 
-use crate::measurement::{Flow, Measurement};
-use crate::model::Model;
+use crate::autofit;
+use crate::evidence::Measurement;
+use crate::growth::sites::Loop;
+use crate::growth::{Curve, Rules, Window, naming, series};
+use crate::model::{Law, Model};
 use crate::report::{Metric, Series, Status, Verdict};
-
-/// Admits a log factor, which adds 0.05 to 0.15 at the usual sizes, and no power worth the name.
-const DEFAULT_SLOPE_TOLERANCE: f64 = 0.15;
-
-/// Single calls near the cap spread by 15 to 25%.
-const DEFAULT_NOISE_FLOOR: f64 = 1.5;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Rules {
-    pub slope_tolerance: f64,
-    pub noise_floor: f64,
-    pub warmup_fraction: Option<f64>,
-}
-
-impl Default for Rules {
-    fn default() -> Self {
-        Self {
-            slope_tolerance: DEFAULT_SLOPE_TOLERANCE,
-            noise_floor: DEFAULT_NOISE_FLOOR,
-            warmup_fraction: None,
-        }
-    }
-}
-
-impl Rules {
-    fn allows_log_factor(&self) -> bool {
-        self.slope_tolerance >= DEFAULT_SLOPE_TOLERANCE
-    }
-}
 
 /// What a ladder's measurements are judged against.
 #[derive(Debug, Clone, Default)]
@@ -66,47 +31,55 @@ pub struct Claim<'a> {
     pub max_memory: u64,
     /// The values at which the other size variables rest.
     pub resting: Vec<u64>,
-    pub flow: Option<&'a Flow>,
+}
+
+impl<'a> Claim<'a> {
+    pub fn model(&self, metric: Metric) -> Option<&'a Model> {
+        if metric == Metric::Space { self.space } else { self.complexity }
+    }
 }
 
 /// The ground for a verdict.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Finding {
     Level,
-    /// Within the bound at the top, though C has not come to rest.
+    /// Within the bound at the top, though C is not flat over all the judged rungs.
     Easing,
     /// The total grows less than the model only because of a fixed cost.
     KeepsPace,
     Falling,
     Rising,
+    /// These loops, or places that allocate, outgrow the model while the total does not yet.
     Runaway {
         loops: Vec<Loop>,
         share: f64,
     },
+    /// The law has more log factors than the tolerance admits.
+    LogFactors,
+    /// C leapt by this factor, and went on rising: as this power of n, if that could be told.
     Cliff {
         factor: f64,
+        power: Option<f64>,
     },
-    /// A rung met a limit far too soon; `confirmed` if it did so twice.
+    /// A rung was stopped far too soon; `confirmed` if that happened twice.
     Overrun {
         size: u64,
         status: Status,
         confirmed: bool,
-    },
-    Failed {
-        size: u64,
-        status: Status,
-        message: Option<String>,
     },
     TooFewRungs,
     TooNarrow,
     /// Time rose, but no more than caches could make it.
     Drift,
     Unclear,
-    LoneLeap {
-        factor: f64,
-    },
+    /// The result still holds the work: it is an iterator or a future.
+    NeverRun,
     /// `space` is declared, but the heap was not measured.
     Unmeasured,
+    /// The walk was cancelled too soon for what it had found so far to stand.
+    Cut {
+        so_far: Option<Box<Finding>>,
+    },
 }
 
 impl Finding {
@@ -114,11 +87,10 @@ impl Finding {
         match self {
             Self::Level | Self::Easing | Self::KeepsPace => Verdict::Consistent,
             Self::Falling => Verdict::Faster,
-            Self::Rising
-            | Self::Runaway { .. }
-            | Self::Cliff { .. }
-            | Self::Overrun { confirmed: true, .. } => Verdict::Slower,
-            Self::Failed { .. } => Verdict::Failed,
+            Self::Rising | Self::Runaway { .. } | Self::LogFactors | Self::Cliff { .. } => {
+                Verdict::Slower
+            }
+            Self::Overrun { confirmed: true, .. } => Verdict::Slower,
             _ => Verdict::Inconclusive,
         }
     }
@@ -126,57 +98,48 @@ impl Finding {
 
 pub struct Judgement<'a> {
     pub window: Window<'a>,
-    /// `None` if there is nothing to judge the ladder against.
+    /// What the completed rungs show; `None` if there is nothing to judge them against.
     pub finding: Option<Finding>,
+    /// The first rung on which the workload panicked, crashed or failed its check.
+    pub failure: Option<&'a Measurement>,
     /// The metric that the finding is about.
     pub decided_by: Option<Metric>,
     /// The metric that stands for the work: steps, unless time knows better.
     pub work: Metric,
-    /// Whether higher rungs are unlikely to change the verdict.
+    /// Whether higher rungs are unlikely to change a pass.
     pub settled: bool,
-    /// Whether sizes just above the top could tell a jump from growth.
-    pub look_above: bool,
-    /// Whether the top rung alone has leapt, so that sizes just below it could tell too.
-    pub look_below: bool,
+    /// The last size before a rise of C that more sizes must explain.
+    pub edge: Option<u64>,
+    /// Whether a rung was stopped sooner than the rungs below predicted.
+    pub stopped_early: bool,
 }
 
 pub fn judge<'a>(rungs: &'a [Measurement], claim: &Claim) -> Judgement<'a> {
-    let window = Window::of(rungs, claim);
+    let window = Window::of(rungs, &claim.rules, &claim.resting);
+    let examine =
+        |metric| Some(rules::examine(rungs, &window, claim.model(metric)?, metric, claim));
     let mut completed = rungs.iter().filter(|m| m.is_ok()).peekable();
     let is_counted = completed.peek().is_some() && completed.all(|m| m.rung.steps.is_some());
-    let unseen = clock::unseen_work(&window, &claim.rules);
-    let mut work =
-        if is_counted && unseen != Unseen::Growing { Metric::Steps } else { Metric::Time };
+    let (is_unseen, may_be_unseen) = clock::unseen_work(&window, &claim.rules);
 
-    let failed = rungs.iter().find(|m| m.rung.status.is_failure());
-    let examine = |model: Option<&Model>, metric| {
-        Some(examine::examine(rungs, &window, model.filter(|_| failed.is_none())?, metric, claim))
-    };
-    let mut complexity = examine(claim.complexity, work);
     // Work that steps cannot see adds to the cost; it cannot excuse what they did see.
-    let is_slower = |found: &Examination| found.finding.verdict() == Verdict::Slower;
-    if is_counted
-        && work == Metric::Time
-        && !complexity.as_ref().is_some_and(is_slower)
-        && let Some(counted) = examine(claim.complexity, Metric::Steps).filter(is_slower)
-    {
-        (complexity, work) = (Some(counted), Metric::Steps);
-    }
-    let all: Vec<_> = complexity.into_iter().chain(examine(claim.space, Metric::Space)).collect();
+    let counted = examine(Metric::Steps).filter(|_| is_counted);
+    let is_convicted = counted.as_ref().is_some_and(|found| found.is(Verdict::Slower));
+    let (work, complexity) = match is_counted && (is_convicted || !is_unseen) {
+        true => (Metric::Steps, counted),
+        false => (Metric::Time, examine(Metric::Time)),
+    };
+    let all: Vec<_> = complexity.into_iter().chain(examine(Metric::Space)).collect();
     let worst = all.iter().rev().max_by_key(|found| found.severity());
-    let finding = failed.map(|m| Finding::Failed {
-        size: m.size(),
-        status: m.rung.status,
-        message: m.rung.message.clone(),
-    });
     let has_grounds =
         |found: &&Examination| !matches!(found.finding, Finding::TooFewRungs | Finding::Unmeasured);
     Judgement {
-        finding: finding.or(worst.map(|found| found.finding.clone())),
+        finding: worst.map(|found| found.finding.clone()),
+        failure: rungs.iter().find(|m| m.rung.status.is_failure()),
         decided_by: worst.filter(has_grounds).map(|found| found.metric),
-        settled: unseen != Unseen::Perhaps && all.iter().all(|found| found.settled),
-        look_above: all.iter().any(|found| found.stopped_early || found.lone_leap),
-        look_below: all.iter().any(|found| found.lone_leap),
+        settled: (is_unseen || !may_be_unseen) && all.iter().all(|found| found.settled),
+        edge: all.iter().find_map(|found| found.edge),
+        stopped_early: all.iter().any(|found| found.stopped_early),
         work,
         window,
     }
@@ -184,20 +147,63 @@ pub fn judge<'a>(rungs: &'a [Measurement], claim: &Claim) -> Judgement<'a> {
 
 impl Judgement<'_> {
     pub fn verdict(&self) -> Option<Verdict> {
-        self.finding.as_ref().map(Finding::verdict)
+        self.failure.map(|_| Verdict::Failed).or(self.finding.as_ref().map(Finding::verdict))
+    }
+
+    /// Whether the completed rungs outgrow the claim, whatever happened above them.
+    pub fn convicts(&self) -> bool {
+        self.finding.as_ref().is_some_and(|finding| finding.verdict() == Verdict::Slower)
+    }
+
+    /// Withdraws the finding, because the walk that it rests on was cancelled too soon.
+    pub fn withdraw(&mut self) {
+        let so_far = self.finding.take().filter(|found| found.verdict() != Verdict::Inconclusive);
+        (self.finding, self.decided_by) =
+            (Some(Finding::Cut { so_far: so_far.map(Box::new) }), None);
+    }
+
+    /// The metric that stands for what was found: of the work, unless space is at fault.
+    pub fn metric(&self) -> Metric {
+        self.decided_by.filter(|&metric| metric == Metric::Space).unwrap_or(self.work)
     }
 
     /// Whether the cost leapt at the top, so that no one law describes the ladder.
     pub fn is_sudden(&self) -> bool {
-        matches!(
-            self.finding,
-            Some(Finding::Cliff { .. } | Finding::Overrun { .. } | Finding::LoneLeap { .. })
-        )
+        matches!(self.finding, Some(Finding::Cliff { .. } | Finding::Overrun { .. }))
     }
 
     /// The series rule on one metric, if it was measured and has a model.
     pub fn series(&self, metric: Metric, claim: &Claim) -> Option<Series> {
-        let model = if metric == Metric::Space { claim.space } else { claim.complexity };
-        series::judge(&Curve::of_metric(self.window.judged(), metric)?.over(model?), &claim.rules)
+        let cost = Curve::of_metric(self.window.judged(), metric)?;
+        series::judge(&cost.over(claim.model(metric)?), &claim.rules)
+    }
+
+    /// The law of `metric`. Where particular code is at fault, it is that code's law.
+    pub fn law(&self, metric: Metric) -> Option<Law> {
+        let rungs = self.window.history();
+        let guilty = match self.finding.as_ref().filter(|_| metric == self.metric()) {
+            Some(Finding::Runaway { loops, .. }) => {
+                naming::name(&Curve::of_counts(rungs, |rung| loops[0].count(rung)))
+            }
+            Some(Finding::Cliff { power: Some(power), .. }) => {
+                Some(Law::power((2.0 * power).round() / 2.0, 0))
+            }
+            Some(_) if self.is_sudden() => return self.law_past_limit(metric),
+            _ => None,
+        };
+        guilty.or_else(|| autofit::law_of(&self.window, metric))
+    }
+
+    /// Just past a limit, the work that it sets off grows with the distance from it.
+    fn law_past_limit(&self, metric: Metric) -> Option<Law> {
+        let (top, usable) = (self.window.top()?, &self.window.usable);
+        let limit = top.limits.iter().rfind(|limit| limit.size < top.size())?.size - 1;
+        let (below, past) = usable.split_at(usable.partition_point(|m| m.size() <= limit));
+        let each = below.last()?.rung.cost(metric)? / below.last()?.size() as f64;
+        let extra = |m: &&Measurement| {
+            Some((m.size() - limit, (m.rung.cost(metric)? - each * m.size() as f64).max(1.0)))
+        };
+        naming::name(&Curve::new(past.iter().filter_map(extra), metric != Metric::Time))
+            .filter(|law| law.power > 1.0)
     }
 }

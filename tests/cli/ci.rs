@@ -229,10 +229,12 @@ fn holds(whole: &Value, part: &Value) -> bool {
 #[test]
 fn a_report_of_the_first_release_opens_whole() {
     let project = Project::copy("reports", "gate-v1");
-    let reopened = project.typed("report v1.json --format json").exits(1).stdout;
-    let [reopened, saved] =
-        [reopened, project.read("v1.json")].map(|text| serde_json::from_str(&text).unwrap());
-    assert!(holds(&reopened, &saved));
+    for file in ["v1.json", "0.1.0.json"] {
+        let reopened = project.typed(&format!("report {file} --format json")).stdout;
+        let [reopened, saved] =
+            [reopened, project.read(file)].map(|text| serde_json::from_str(&text).unwrap());
+        assert!(holds(&reopened, &saved), "{file}");
+    }
 }
 
 #[test]

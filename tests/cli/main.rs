@@ -10,6 +10,7 @@ mod support;
 mod authoring;
 mod ci;
 mod demo;
+mod evidence;
 mod manual;
 
 mod projects;

@@ -27,7 +27,7 @@ fn each_guilty_workload_is_slower_on_its_own_line() {
             if ladder.name == "square_table" { Metric::Space } else { Metric::Steps },
         );
         assert_eq!(
-            ladder.blame[0].growth,
+            ladder.blame[0].growth.as_ref().unwrap(),
             if ladder.name == "expand" { "2^n" } else { "n^2" },
             "{}",
             ladder.name
@@ -64,6 +64,70 @@ fn innocent_workloads_are_consistent_by_both_metrics_together() {
     }
     let top = ladder(&report, "parallel_sum").rungs.last().unwrap();
     assert!(top.steps.unwrap() >= top.param, "other threads' work is counted");
+}
+
+#[test]
+fn work_outside_rust_is_convicted_by_its_bytes_or_by_the_clock() {
+    let report = PROJECT.report(&["run", "--tag", "unseen"], 1);
+    assert_convicted(ladder(&report, "reread"), Metric::Steps);
+    for ladder in ["sleep", "rescan_in_c"].map(|name| ladder(&report, name)) {
+        assert_convicted(ladder, Metric::Time);
+        assert!(ladder.disagreement.as_ref().unwrap().starts_with("time decided"));
+    }
+}
+
+#[test]
+fn recursion_through_closures_is_a_loop() {
+    let layers = &PROJECT.report(&["run", "boxed_layers"], 1).ladders[0];
+    assert!(layers.steps.unwrap().within_tolerance);
+    assert!(
+        layers.blame[0].frames[0].source.as_ref().unwrap().ends_with("// guilty"),
+        "{:?}",
+        layers.blame
+    );
+}
+
+#[test]
+fn a_limit_that_is_out_of_reach_is_named() {
+    let ladder = &PROJECT.report(&["run", "spills_far_off", "--metric", "steps"], 0).ladders[0];
+    let limit = &ladder.limits[0];
+    assert_eq!((limit.param, limit.reached), (9_000_001, false));
+    assert!(limit.frame.source.as_ref().unwrap().ends_with("// limit"), "{limit:?}");
+    assert!(ladder.notes.iter().any(|note| note.contains("limit near n = 9,000,001")));
+}
+
+#[test]
+fn a_limit_that_is_only_written_is_climbed_past_too() {
+    let ladder = &PROJECT.report(&["run", "sliding_window", "--metric", "steps"], 0).ladders[0];
+    assert!(ladder.verdict == Some(Verdict::Consistent) && ladder.limits.is_empty());
+}
+
+#[test]
+fn a_failed_ladder_still_gives_its_growth_its_blame_and_a_ceiling() {
+    let ladder = &PROJECT.report(&["run", "fixed_capacity"], 1).ladders[0];
+    assert_eq!((ladder.verdict, ladder.law.as_deref()), (Some(Verdict::Failed), Some("n^2")));
+    assert!(ladder.blame[0].frames[0].source.as_ref().unwrap().ends_with("// guilty"));
+    assert!(ladder.advice.as_ref().unwrap().ends_with("`param-ceiling = 2048`"));
+}
+
+#[test]
+fn what_was_not_judged_is_said() {
+    PROJECT
+        .typed("run members --metric steps")
+        .exits(0)
+        .says("dropping the result, or the input, grows as n^2");
+    PROJECT
+        .typed("run members --param-schedule doubling --full --max-seconds-per-call 0.05")
+        .exits(0)
+        .says("stopped while dropping the result");
+    PROJECT.typed("run never_run --strict").exits(3).says("without running it");
+}
+
+#[test]
+fn a_search_that_is_declared_constant_is_called_a_logarithm() {
+    let run = "run search_as_constant --metric steps";
+    PROJECT.typed(run).exits(0).says("steps grow as log2(n + 1)").never_says("is constant");
+    PROJECT.typed(&format!("{run} --slope-tolerance 0.1")).exits(1).says("growing as log2(n + 1)");
 }
 
 #[test]

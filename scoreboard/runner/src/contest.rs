@@ -8,7 +8,7 @@ use crate::peers::{self, Peer, google};
 use crate::results::{Contestant, Results, Row, Timing};
 use crate::tool::Tool;
 use crate::workload::Workload;
-use crate::{edit, process};
+use crate::{edit, everyday, process};
 
 /// The models that lean-bench's auto-fit ranks.
 const LEAN_BENCH_CATALOG: [&str; 6] = ["1", "n", "n log n", "n^2", "n^3", "2^n"];
@@ -96,6 +96,13 @@ impl Contest {
             self.results.notes.push(note);
         }
         self.results.rows.extend(rows);
+        Ok(())
+    }
+
+    pub fn score_everyday(&mut self, selects: impl Fn(&str, &[&str]) -> bool) -> Result<()> {
+        if self.has(Contestant::Everyday) {
+            self.results.everyday = everyday::score(&self.tool, selects)?;
+        }
         Ok(())
     }
 

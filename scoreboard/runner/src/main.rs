@@ -16,6 +16,7 @@
 //! |---|---|---|
 //! | cargo ladder: default settings, and `--metric time` | all | `consistent`; the suggestion is the true law |
 //! | cargo ladder, on `(MODEL) / sqrt(n)` | laws from `sqrt(n)` up | `slower` |
+//! | cargo ladder, on the `everyday` package | its workloads | as `everyday.rs` says |
 //! | lean-bench's protocol | all; naming on its six laws | within tolerance; the first model is the true law |
 //! | bigoish | all but exponentials and factorials | its assertion of the true law passes |
 //! | Google Benchmark | its six laws | the best fit is the true law |
@@ -28,6 +29,7 @@
 mod busy;
 mod contest;
 mod edit;
+mod everyday;
 mod law;
 mod package;
 mod peers;
@@ -78,9 +80,8 @@ enum Child {
 }
 
 impl Options {
-    fn selects(&self, workload: &Workload) -> bool {
-        let matches =
-            |text: &String| workload.name.contains(text) || workload.tags.contains(&&**text);
+    fn selects(&self, name: &str, tags: &[&str]) -> bool {
+        let matches = |text: &String| name.contains(text) || tags.contains(&&**text);
         self.filter.is_empty() || self.filter.iter().any(matches)
     }
 
@@ -100,8 +101,8 @@ fn main() -> Result<()> {
 }
 
 fn score(options: &Options) -> Result<()> {
-    let workloads: Vec<&Workload> = WORKLOADS.iter().filter(|w| options.selects(w)).collect();
-    ensure!(!workloads.is_empty(), "no workload matches --filter");
+    let workloads: Vec<&Workload> =
+        WORKLOADS.iter().filter(|w| options.selects(w.name, w.tags)).collect();
     let contestants =
         if options.only.is_empty() { Contestant::value_variants() } else { &options.only };
     let results = Results { cores: busy::cores(), busy: options.busy, ..Results::default() };
@@ -115,6 +116,8 @@ fn score(options: &Options) -> Result<()> {
         contest.score(workload)?;
         options.save(&contest.results)?;
     }
+    contest.score_everyday(|name, tags| options.selects(name, tags))?;
+    ensure!(workloads.len() + contest.results.everyday.len() > 0, "no workload matches --filter");
     contest.time_edits();
     print!("{}", tables::render(&contest.results));
     options.save(&contest.results)

@@ -4,6 +4,7 @@ use cargo_ladder::report::Verdict;
 use clap::ValueEnum;
 use serde::Serialize;
 
+use crate::everyday;
 use crate::workload::Workload;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]
@@ -21,6 +22,8 @@ pub enum Contestant {
     Bigoish,
     /// Google Benchmark's `Complexity()`
     GoogleBenchmark,
+    /// cargo ladder with default settings, on the everyday workloads
+    Everyday,
     /// Not an accuracy score: the time from an edit of the demo to a new verdict
     Edit,
 }
@@ -37,6 +40,7 @@ impl Contestant {
             Self::LeanBench => "lean-bench's protocol",
             Self::Bigoish => "bigoish 0.1.4",
             Self::GoogleBenchmark => "Google Benchmark",
+            Self::Everyday => "cargo ladder, everyday code",
             Self::Edit => "edit to verdict",
         }
     }
@@ -47,6 +51,7 @@ pub struct Results {
     pub cores: usize,
     pub busy: bool,
     pub rows: Vec<Row>,
+    pub everyday: Vec<everyday::Row>,
     /// Builds, and edits to verdicts.
     pub timings: Vec<Timing>,
     /// What was skipped, and why.

@@ -2,6 +2,7 @@
 
 use cargo_ladder::report::Verdict;
 
+use crate::everyday;
 use crate::results::{Contestant, Results, Row, median};
 
 const OURS: [Contestant; 3] = [Contestant::Ladder, Contestant::Understated, Contestant::Time];
@@ -19,6 +20,7 @@ pub fn render(results: &Results) -> String {
         accuracy("Tuning set", &tuning),
         accuracy("Held-out set", &held_out),
         accuracy("Both sets", together),
+        everyday(&results.everyday),
         time_ratios(&all),
         table("Builds and edits", "what | seconds", timings),
         misses(&all),
@@ -55,6 +57,43 @@ fn accuracy(title: &str, rows: &[&Row]) -> String {
     let header = "tool | true: consistent | true: slower | true: other | understated caught | \
                   law named | median seconds | of which measuring";
     table(title, header, lines)
+}
+
+fn everyday(rows: &[everyday::Row]) -> String {
+    let sets =
+        [("tuning", false), ("held out", true)].into_iter().filter_map(|(title, held_out)| {
+            let own = || rows.iter().filter(move |row| row.held_out == held_out);
+            let convicted =
+                own().filter(|row| !row.is_guilty && row.verdict == Some(Verdict::Slower));
+            own().next().map(|_| {
+                vec![
+                    title.to_owned(),
+                    share(own().map(everyday::Row::is_right)),
+                    convicted.count().to_string(),
+                    share(own().filter_map(|row| row.named)),
+                    share(own().filter_map(|row| row.blamed)),
+                    median_seconds(own().map(|row| row.seconds)),
+                ]
+            })
+        });
+    let missed =
+        rows.iter().filter(|row| !row.is_right() || [row.named, row.blamed].contains(&Some(false)));
+    let missed = missed.map(|row| {
+        vec![
+            format!("`{}`{}", row.workload, if row.held_out { " (held out)" } else { "" }),
+            row.verdict.map_or("none", Verdict::word).to_owned(),
+            row.law.as_ref().map_or("none".to_owned(), |law| format!("`{law}`")),
+            share(row.blamed.into_iter()),
+            row.reason.as_deref().unwrap_or_default().replace('|', "\\|"),
+        ]
+    });
+    let header = "set | right verdict | true: slower | law named | right line | median seconds";
+    table("Everyday code", header, sets)
+        + &table(
+            "Misses on everyday code",
+            "workload | verdict | law | right line | reason",
+            missed,
+        )
 }
 
 fn time_ratios(rows: &[&Row]) -> String {

@@ -36,6 +36,14 @@ impl Tool {
         self.answer(package, name, flags, answer)
     }
 
+    /// The ladders of one declaration under default settings, and the seconds that they took.
+    pub fn ladders(&self, package: &Package, name: &str) -> Result<(Vec<LadderReport>, f64)> {
+        let mut command = package.command(&self.0);
+        let finished =
+            process::run(command.args(["run", name, "--format", "json"]), MEASURE_TIMEOUT)?;
+        Ok((report(&finished)?.ladders, finished.seconds))
+    }
+
     /// What lean-bench would say of one ladder: its series rule, and the first of its six models.
     pub fn judge_as_lean_bench(
         &self,
@@ -72,9 +80,12 @@ impl Tool {
     }
 }
 
+fn report(finished: &Finished) -> Result<Report> {
+    Ok(serde_json::from_slice(&finished.expect_codes(&VERDICT_CODES)?.stdout)?)
+}
+
 fn ladder(finished: &Finished) -> Result<LadderReport> {
-    let report: Report = serde_json::from_slice(&finished.expect_codes(&VERDICT_CODES)?.stdout)?;
-    report.ladders.into_iter().next().context("the report has no ladder")
+    report(finished)?.ladders.into_iter().next().context("the report has no ladder")
 }
 
 fn answer(ladder: &LadderReport) -> Answer {

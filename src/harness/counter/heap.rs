@@ -1,22 +1,39 @@
 //! Heap accounts, kept beneath Rust's global allocator so that a user's own does not conflict.
 //!
-//! `free` is not told a size, so each block ends in a tag that holds it. A block whose tag makes
-//! no sense came from inside the C library, and is left out of the accounts.
+//! `free` is not told a size, so each block ends in a tag that holds it, and the site that
+//! allocated it. A block whose tag makes no sense came from inside the C library, and is left out.
 
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::routines::{charge, wrap_with_caller};
-use crate::{stacks, words};
+use crate::blocks::charge;
+use crate::interface::{HEAP, KIND};
+use crate::os::{self, malloc_usable_size, with_caller};
+use crate::slots::{Slots, scramble};
+use crate::{IN_CALL, records, stacks};
 
-const TAG_BYTES: usize = size_of::<usize>();
+const TAG_BYTES: usize = size_of::<u64>();
 /// Makes it unlikely that other data reads as a tag.
-const TAG_MASK: usize = 0x5A17_C3E9_0B6D_F241;
+const TAG_MASK: u64 = 0x5A17_C3E9_0B6D_F241;
 
-static LIVE: AtomicU64 = AtomicU64::new(0);
-static PEAK: AtomicU64 = AtomicU64::new(0);
-static LIVE_AT_START: AtomicU64 = AtomicU64::new(0);
-static PEAK_AT_START: AtomicU64 = AtomicU64::new(0);
+/// How many sites are told apart. In a tag, this number stands for no site.
+const SITES: usize = (1 << 12) - 1;
+
+/// All vectors grow through the same few functions of std, so a site is known by this many return
+/// addresses. Unwinding is too slow for small blocks, which go by their caller and their size.
+const SITE_FRAMES: usize = 12;
+const LARGE_BYTES: usize = 1024;
+
+struct Account {
+    live: AtomicU64,
+    peak: AtomicU64,
+    live_at_start: AtomicU64,
+}
+
+static WHOLE: Account = Account::new();
+static IS_TRACING: AtomicBool = AtomicBool::new(false);
+static SITE_KEYS: Slots<SITES> = Slots::new();
+static BY_SITE: [Account; SITES] = [const { Account::new() }; SITES];
 
 unsafe extern "C" {
     safe fn __real_malloc(size: usize) -> *mut u8;
@@ -24,38 +41,83 @@ unsafe extern "C" {
     fn __real_realloc(block: *mut u8, size: usize) -> *mut u8;
     fn __real_posix_memalign(block: *mut *mut u8, alignment: usize, size: usize) -> i32;
     fn __real_free(block: *mut u8);
-    fn malloc_usable_size(block: *mut u8) -> usize;
 }
 
-pub fn start() {
-    let live = LIVE.load(Relaxed);
-    LIVE_AT_START.store(live, Relaxed);
-    PEAK_AT_START.store(PEAK.swap(live, Relaxed), Relaxed);
+impl Account {
+    const fn new() -> Self {
+        Self { live: AtomicU64::new(0), peak: AtomicU64::new(0), live_at_start: AtomicU64::new(0) }
+    }
+
+    /// Returns the peak so far, and forgets it.
+    fn start(&self) -> u64 {
+        let live = self.live.load(Relaxed);
+        self.live_at_start.store(live, Relaxed);
+        self.peak.swap(live, Relaxed)
+    }
+
+    fn peak_since_start(&self) -> u64 {
+        self.peak.load(Relaxed).saturating_sub(self.live_at_start.load(Relaxed))
+    }
+
+    fn add(&self, site: u64, bytes: u64) {
+        let live = self.live.fetch_add(bytes, Relaxed) + bytes;
+        if live > self.peak.load(Relaxed) {
+            stacks::pass_if_watched(site, live.saturating_sub(self.peak.fetch_max(live, Relaxed)));
+        }
+    }
 }
 
-/// The peak above the level at the start, and the peak before the start.
-pub fn stop() -> (u64, u64) {
-    (PEAK.load(Relaxed).saturating_sub(LIVE_AT_START.load(Relaxed)), PEAK_AT_START.load(Relaxed))
+pub fn configure(is_tracing: bool) {
+    IS_TRACING.store(is_tracing, Relaxed);
+}
+
+/// Returns the peak before the start.
+pub fn start() -> u64 {
+    SITE_KEYS.with(&BY_SITE).for_each(|(_, account)| _ = account.start());
+    WHOLE.start()
+}
+
+/// Returns the peak above the level at the start.
+pub fn stop() -> u64 {
+    for (site, account) in SITE_KEYS.with(&BY_SITE) {
+        records::push(site, account.peak_since_start());
+    }
+    WHOLE.peak_since_start()
+}
+
+fn site_number(size: usize, caller: usize) -> Option<usize> {
+    if !(IS_TRACING.load(Relaxed) && IN_CALL.load(Relaxed)) {
+        return None;
+    }
+    let mut hash = scramble(os::in_executable(caller)?);
+    if size < LARGE_BYTES {
+        hash = scramble(hash ^ size.div_ceil(size_of::<usize>()) as u64);
+    } else {
+        let mut frames = 0;
+        os::backtrace(|address| {
+            (hash, frames) = (scramble(hash ^ address), frames + 1);
+            frames < SITE_FRAMES
+        });
+    }
+    SITE_KEYS.number(HEAP | hash & !KIND)
 }
 
 // SAFETY, for all that follow: `block` is null or a live block of `malloc`'s, and all of its
 // usable size may be read and written.
 
 /// Where the tag of `block` is, and the most bytes that fit before it.
-unsafe fn tag(block: *mut u8) -> Option<(*mut usize, usize)> {
+unsafe fn tag(block: *mut u8) -> Option<(*mut u64, usize)> {
     let room = unsafe { malloc_usable_size(block) }.checked_sub(TAG_BYTES)?;
     Some((block.wrapping_add(room).cast(), room))
 }
 
-unsafe fn enter(block: *mut u8, size: usize) -> *mut u8 {
+unsafe fn enter(block: *mut u8, size: usize, caller: usize) -> *mut u8 {
     if let Some((tag, _)) = unsafe { tag(block) } {
-        unsafe { tag.write_unaligned(size ^ TAG_MASK) };
-        let live = LIVE.fetch_add(size as u64, Relaxed) + size as u64;
-        if live > PEAK.load(Relaxed) {
-            stacks::pass_if_watched(
-                words::HEAP,
-                live.saturating_sub(PEAK.fetch_max(live, Relaxed)),
-            );
+        let number = site_number(size, caller).unwrap_or(SITES);
+        unsafe { tag.write_unaligned((size * (SITES + 1) + number) as u64 ^ TAG_MASK) };
+        WHOLE.add(HEAP, size as u64);
+        if let Some(account) = BY_SITE.get(number) {
+            account.add(SITE_KEYS.key(number), size as u64);
         }
     }
     block
@@ -64,28 +126,56 @@ unsafe fn enter(block: *mut u8, size: usize) -> *mut u8 {
 /// Takes `block` out of the accounts, and returns its size if it was in them.
 unsafe fn leave(block: *mut u8) -> Option<usize> {
     let (tag, room) = unsafe { tag(block) }?;
-    let size = Some(unsafe { tag.read_unaligned() } ^ TAG_MASK).filter(|&size| size <= room)?;
+    let held = (unsafe { tag.read_unaligned() } ^ TAG_MASK) as usize;
+    let size = Some(held / (SITES + 1)).filter(|&size| size <= room)?;
     unsafe { tag.write_unaligned(0) };
-    LIVE.fetch_sub(size as u64, Relaxed);
+    for account in [&WHOLE].into_iter().chain(BY_SITE.get(held % (SITES + 1))) {
+        account.live.fetch_sub(size as u64, Relaxed);
+    }
     Some(size)
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn __wrap_malloc(size: usize) -> *mut u8 {
-    unsafe { enter(__real_malloc(size.saturating_add(TAG_BYTES)), size) }
+with_caller! {
+    __wrap_malloc => allocate,
+    __wrap_posix_memalign => allocate_aligned,
+    __wrap_calloc => allocate_zeroed,
+    __wrap_realloc => resize,
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __wrap_posix_memalign(
+extern "C" fn allocate(size: usize, _: usize, _: usize, caller: usize) -> *mut u8 {
+    unsafe { enter(__real_malloc(size.saturating_add(TAG_BYTES)), size, caller) }
+}
+
+unsafe extern "C" fn allocate_aligned(
     block: *mut *mut u8,
     alignment: usize,
     size: usize,
+    caller: usize,
 ) -> i32 {
     let error = unsafe { __real_posix_memalign(block, alignment, size.saturating_add(TAG_BYTES)) };
     if error == 0 {
-        unsafe { enter(*block, size) };
+        unsafe { enter(*block, size, caller) };
     }
     error
+}
+
+/// Zeroing is work, whether the C library does it now or the kernel later.
+extern "C" fn allocate_zeroed(count: usize, each: usize, _: usize, caller: usize) -> *mut u8 {
+    let size = count.saturating_mul(each);
+    let block = __real_calloc(1, size.saturating_add(TAG_BYTES));
+    charge(caller, if block.is_null() { 0 } else { size });
+    unsafe { enter(block, size, caller) }
+}
+
+/// A block that grows where it stands copies nothing.
+unsafe extern "C" fn resize(block: *mut u8, size: usize, _: usize, caller: usize) -> *mut u8 {
+    let before = unsafe { leave(block) };
+    let resized = unsafe { __real_realloc(block, size.saturating_add(TAG_BYTES)) };
+    if let (true, Some(before)) = (resized.is_null(), before) {
+        unsafe { enter(block, before, caller) };
+    }
+    charge(caller, if resized == block { 0 } else { before.unwrap_or(0).min(size) });
+    unsafe { enter(resized, size, caller) }
 }
 
 #[unsafe(no_mangle)]
@@ -94,28 +184,4 @@ unsafe extern "C" fn __wrap_free(block: *mut u8) {
         leave(block);
         __real_free(block);
     }
-}
-
-wrap_with_caller! {
-    __wrap_calloc => zeroed,
-    __wrap_realloc => resize,
-}
-
-/// Zeroing is work, whether the C library does it now or the kernel later.
-extern "C" fn zeroed(count: usize, each: usize, _: usize, caller: usize) -> *mut u8 {
-    let size = count.saturating_mul(each);
-    let block = __real_calloc(1, size.saturating_add(TAG_BYTES));
-    charge(caller, if block.is_null() { 0 } else { size });
-    unsafe { enter(block, size) }
-}
-
-/// A block that grows where it stands copies nothing.
-unsafe extern "C" fn resize(block: *mut u8, size: usize, _: usize, caller: usize) -> *mut u8 {
-    let before = unsafe { leave(block) };
-    let resized = unsafe { __real_realloc(block, size.saturating_add(TAG_BYTES)) };
-    if let (true, Some(before)) = (resized.is_null(), before) {
-        unsafe { enter(block, before) };
-    }
-    charge(caller, if resized == block { 0 } else { before.unwrap_or(0).min(size) });
-    unsafe { enter(resized, size) }
 }

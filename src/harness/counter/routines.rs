@@ -1,57 +1,10 @@
 //! Bytes moved or compared by the C memory routines, charged to the place that called them.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use crate::blocks::charge;
+use crate::interface::BYTES_PER_STEP;
+use crate::os::with_caller;
 
-use crate::{blocks, in_executable, stacks, words};
-
-/// How many calling places are told apart. Beyond that they share counts, and none is lost.
-pub const PLACES: usize = 1 << 12;
-
-/// How far to look for a place's slot before sharing another's.
-const MOST_PROBES: usize = 64;
-
-/// An open-addressed set of addresses.
-static ADDRESSES: [AtomicU64; PLACES] = [const { AtomicU64::new(0) }; PLACES];
-
-pub fn place(index: usize) -> u64 {
-    ADDRESSES.get(index).map_or(0, |place| place.load(Relaxed))
-}
-
-/// Counts `bytes` for the call that returns to `caller`.
-pub fn charge(caller: usize, bytes: usize) {
-    let Some(place) = in_executable(caller) else { return };
-    let mut index = (place.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize % PLACES;
-    for _ in 0..MOST_PROBES {
-        let slot = &ADDRESSES[index % PLACES];
-        if slot.load(Relaxed) == place
-            || slot
-                .compare_exchange(0, place, Relaxed, Relaxed)
-                .err()
-                .is_none_or(|held| held == place)
-        {
-            break;
-        }
-        index += 1;
-    }
-    blocks::count_routine(index % PLACES, bytes as u64);
-    stacks::pass_if_watched(place | words::BYTES, bytes as u64 / words::BYTES_PER_STEP);
-}
-
-/// Defines each `__wrap_` symbol as a jump to a function that gets the return address as its
-/// fourth argument. Stable Rust has no other way to learn who called.
-macro_rules! wrap_with_caller {
-    ($($symbol:ident => $function:path,)*) => {$(
-        #[unsafe(naked)]
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $symbol() {
-            std::arch::naked_asm!("mov rcx, [rsp]", "jmp {}", sym $function)
-        }
-    )*};
-}
-pub(crate) use wrap_with_caller;
-
-wrap_with_caller! {
+with_caller! {
     __wrap_memcpy => copy,
     __wrap_memmove => copy,
     __wrap_memset => fill,
@@ -89,7 +42,7 @@ unsafe extern "C" fn fill(to: *mut u8, byte: i32, length: usize, caller: usize) 
 unsafe extern "C" fn compare(a: *const u8, b: *const u8, length: usize, caller: usize) -> i32 {
     let (mut done, mut order) = (0, 0);
     while order == 0 && done < length {
-        let piece = done.max(words::BYTES_PER_STEP as usize).min(length - done);
+        let piece = done.max(BYTES_PER_STEP as usize).min(length - done);
         order = unsafe { __real_memcmp(a.add(done), b.add(done), piece) };
         done += piece;
     }

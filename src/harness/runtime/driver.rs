@@ -1,47 +1,25 @@
 //! The loop around a workload. All of it but the call itself is here, compiled once, so that
 //! each further ladder adds little to a build.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::digest::{Digest, Nature};
+use crate::interface::{Counter, Orders, Records};
 use crate::protocol::{self, Reply, Request};
 use crate::stopwatch::Stopwatch;
+use crate::system::{self, Waits};
 
 /// A round quicker than this does not announce its phases, because the system calls would
 /// disturb a tiny call. The cap is far longer, so the tool still sees a round that hangs.
 const ANNOUNCE_FROM: Duration = Duration::from_micros(200);
 
-/// Takes a context, and a run of bytes to append to it.
-pub type Sink = unsafe extern "C" fn(*mut Vec<u8>, *const u8, usize);
-
-/// The entry points of the counter, which is linked into the counted harness alone.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Counter {
-    pub configure: unsafe extern "C" fn(u64, *const u64, usize, u64),
-    pub start: extern "C" fn(),
-    pub stop: extern "C" fn(&mut [u64; 4]),
-    pub write_counts: unsafe extern "C" fn(Sink, *mut Vec<u8>),
-    pub write_flow: unsafe extern "C" fn(Sink, *mut Vec<u8>),
-}
-
-impl Counter {
-    /// Steps since the start and before it; peak heap bytes since the start and before it.
-    #[inline(always)]
-    pub(crate) fn stop(self) -> [u64; 4] {
-        let mut totals = [0; 4];
-        (self.stop)(&mut totals);
-        totals
-    }
-}
-
 pub struct Driver {
     request: Request,
-    counter: Option<Counter>,
-    folder: PathBuf,
+    /// With the file for its records.
+    counter: Option<(Counter, File)>,
     stopwatch: Stopwatch,
     reply: Reply,
     phase_file: File,
@@ -54,25 +32,29 @@ pub struct Driver {
     first_round: Option<Instant>,
     round: Instant,
     call: Instant,
+    waits: Option<Waits>,
+    /// When the first call's result was let go, until it has been dropped.
+    dropping: Option<Instant>,
 }
 
 impl Driver {
     pub(crate) fn new(request: Request, folder: &Path, counter: Option<Counter>) -> Self {
-        if let Some(counter) = counter {
-            let watch = &request.watch;
+        let counter = counter.map(|counter| {
+            let Request { step_limit, stride, traces_comparisons, traces_heap, .. } = request;
+            let orders = Orders { step_limit, stride, traces_comparisons, traces_heap };
             // SAFETY: the pointer and length are those of a live slice.
-            unsafe {
-                (counter.configure)(request.step_limit, watch.as_ptr(), watch.len(), request.stride)
-            }
-        }
-        let resident_at_start = resident_peak();
+            unsafe { (counter.configure)(orders, request.watch.as_ptr(), request.watch.len()) };
+            (counter, or_quit(File::create(folder.join(protocol::RECORDS_FILE))))
+        });
+        let resident_at_start = system::resident_peak();
         let clock_cost = (0..32).map(|_| Instant::now().elapsed()).min().unwrap_or_default();
         let now = Instant::now();
         let mut driver = Self {
             stopwatch: Stopwatch::new(&request),
+            waits: Waits::open().filter(|_| request.discounts_waits),
+            dropping: None,
             request,
             counter,
-            folder: folder.to_owned(),
             reply: Reply::default(),
             phase_file: or_quit(File::create(folder.join(protocol::PHASE_FILE))),
             phase_serial: 0,
@@ -96,29 +78,47 @@ impl Driver {
 
     /// Whether to run another round: a `setup-each`, if any, then a batch of calls.
     pub fn next_round(&mut self) -> bool {
+        if let Some(since) = self.dropping.take() {
+            self.reply.drop_nanos = nanos(since.elapsed());
+            self.reply.drop_steps = self.lap();
+        }
         let now = Instant::now();
         let first = *self.first_round.get_or_insert(now);
         self.announcing = self.stopwatch.calls < 2 || now - self.round > ANNOUNCE_FROM;
         self.round = now;
-        if !self.announcing && now - self.announced > ANNOUNCE_FROM {
+        let goes_on = !self.reply.check_failed && self.stopwatch.wants_more(nanos(now - first));
+        if self.announcing || !goes_on {
+            self.announce(protocol::PHASE_SETUP);
+        } else if now - self.announced > ANNOUNCE_FROM {
             self.announce(protocol::PHASE_CALL);
         }
-        !self.reply.check_failed && self.stopwatch.wants_more(nanos(now - first))
+        goes_on
+    }
+
+    /// The steps since the counter was last read.
+    fn lap(&self) -> u64 {
+        self.counter.as_ref().map_or(0, |(counter, _)| (counter.lap)())
     }
 
     /// Starts measuring, and says how many calls to make.
     #[inline(never)]
     pub fn start(&mut self) -> u64 {
-        if self.stopwatch.calls == 0 {
+        let is_first = self.stopwatch.calls == 0;
+        if is_first {
             self.reply.setup_nanos = nanos(self.began.elapsed());
+            self.reply.setup_steps = self.lap();
         }
         if self.announcing {
             self.announce(protocol::PHASE_CALL);
+            self.waits.iter_mut().for_each(Waits::start);
         }
         self.reply.in_call = true;
         self.call = Instant::now();
-        if let Some(counter) = self.counter {
-            (counter.start)();
+        if let Some((counter, _)) = &self.counter {
+            let earlier_peak = (counter.start)();
+            if is_first {
+                self.reply.setup_heap_bytes = earlier_peak;
+            }
         }
         self.stopwatch.batch
     }
@@ -127,21 +127,24 @@ impl Driver {
     /// `may_batch` if nothing needs building or dropping between them.
     #[inline(never)]
     pub fn stop(&mut self, may_batch: bool) -> bool {
-        if let Some(counter) = self.counter {
-            let [steps, setup_steps, peak_heap_bytes, setup_heap_bytes] = counter.stop();
-            if self.reply.steps.is_empty() {
-                self.reply.setup_steps = setup_steps;
-                self.reply.setup_heap_bytes = setup_heap_bytes;
-            }
-            self.reply.steps.push(steps);
-            self.reply.peak_heap_bytes = peak_heap_bytes;
-        }
-        let elapsed = self.call.elapsed().saturating_sub(self.clock_cost);
+        let reading = self.counter.as_ref().map(|(counter, _)| (counter.stop)());
+        let mut elapsed = self.call.elapsed().saturating_sub(self.clock_cost);
+        let inspect = self.stopwatch.calls < self.request.digests.max(1);
         if self.announcing {
-            self.announce(protocol::PHASE_SETUP);
+            elapsed = self.waits.as_mut().and_then(Waits::stop).map_or(elapsed, |t| t.min(elapsed));
+            self.announce(if inspect { protocol::PHASE_SETUP } else { protocol::PHASE_DROP });
+        }
+        if let Some((reading, (_, file))) = reading.zip(self.counter.as_mut()) {
+            // SAFETY: the records are the counter's latest.
+            unsafe { save(reading.records, file) };
+            self.reply.steps.push(reading.steps);
+            self.reply.peak_heap_bytes.push(reading.peak_heap_bytes);
+            self.reply.threaded = reading.threaded;
+        }
+        if self.stopwatch.calls == 0 {
+            self.reply.first_nanos = nanos(elapsed);
         }
         self.reply.in_call = false;
-        let inspect = self.stopwatch.calls < self.request.digests.max(1);
         self.stopwatch.record(nanos(elapsed), may_batch && !inspect);
         inspect
     }
@@ -152,10 +155,18 @@ impl Driver {
         self.reply.check_failed |= !check;
         self.reply.returned_err |= nature == Nature::Err;
         self.reply.returned_lazy |= nature == Nature::Lazy;
-        if self.request.digests == 0 && check {
-            return;
+        if self.request.digests != 0 || !check {
+            self.keep(digest());
         }
-        match digest() {
+        self.announce(protocol::PHASE_DROP);
+        if self.stopwatch.calls == 1 {
+            self.lap();
+            self.dropping = Some(Instant::now());
+        }
+    }
+
+    fn keep(&mut self, digest: Digest) {
+        match digest {
             Digest::Opaque(reason) => self.reply.opaque = Some(reason.to_owned()),
             Digest::Value { hash, preview, hashed_type } => {
                 if self.reply.digests.is_empty() {
@@ -182,15 +193,13 @@ impl Driver {
 
     pub(crate) fn finish(mut self, panic: Option<String>) -> Reply {
         self.announce(protocol::PHASE_SETUP);
-        // Each announcement was one write; any more were the workload's.
-        let wrote = own_figure("io", "syscw:").is_some_and(|writes| writes > self.phase_serial);
-        if let Some(counter) = self.counter {
-            if self.reply.in_call {
-                counter.stop();
-            }
-            save(counter.write_counts, &self.folder.join(protocol::WORDS_FILE));
+        if let Some((counter, _)) = self.counter.as_ref().filter(|_| self.reply.in_call) {
+            (counter.stop)();
         }
-        let resident = resident_peak().zip(self.resident_at_start);
+        // Each announcement and each counted call made one write; any more were the workload's.
+        let own_writes = self.phase_serial + self.reply.steps.len() as u64;
+        let wrote = system::writes().is_some_and(|writes| writes > own_writes);
+        let resident = system::resident_peak().zip(self.resident_at_start);
         Reply {
             panic,
             wrote,
@@ -202,16 +211,10 @@ impl Driver {
     }
 }
 
-/// Saves what one of the counter's `write_` functions produces.
-pub(crate) fn save(write: unsafe extern "C" fn(Sink, *mut Vec<u8>), path: &Path) {
-    unsafe extern "C" fn append(all: *mut Vec<u8>, start: *const u8, length: usize) {
-        // SAFETY: the counter passes back the vector below, and a run of its own bytes.
-        unsafe { (*all).extend_from_slice(std::slice::from_raw_parts(start, length)) }
-    }
-    let mut bytes = Vec::new();
-    // SAFETY: `append` is given the kind of context that it expects.
-    unsafe { write(append, &mut bytes) };
-    or_quit(fs::write(path, bytes));
+/// # Safety
+/// The counter must not have been started, nor asked for the flow, since it gave the records.
+pub(crate) unsafe fn save(records: Records, file: &mut File) {
+    or_quit(file.write_all(unsafe { std::slice::from_raw_parts(records.start, records.bytes) }));
 }
 
 /// A full disk is not the workload's fault, so it must not look like a panic.
@@ -224,14 +227,4 @@ pub(crate) fn or_quit<T>(result: io::Result<T>) -> T {
 
 fn nanos(duration: Duration) -> u64 {
     duration.as_nanos() as u64
-}
-
-fn resident_peak() -> Option<u64> {
-    Some(own_figure("status", "VmHWM:")? * 1024)
-}
-
-/// A number that Linux keeps about this process.
-fn own_figure(file: &str, label: &str) -> Option<u64> {
-    let text = fs::read_to_string(Path::new("/proc/self").join(file)).ok()?;
-    text.split(label).nth(1)?.split_whitespace().next()?.parse().ok()
 }

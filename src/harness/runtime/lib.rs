@@ -7,16 +7,20 @@
 pub mod call;
 pub mod digest;
 mod driver;
+#[path = "../counter/interface.rs"]
+pub mod interface;
 mod macros;
 mod panics;
 pub mod protocol;
 mod stopwatch;
+mod system;
 
 use std::fs;
 use std::hint::black_box;
 use std::path::PathBuf;
 
-pub use driver::{Counter, Driver};
+pub use driver::Driver;
+pub use interface::Counter;
 use protocol::{Inventory, Message, Request};
 
 /// What `std` would put in scope, for expressions inside a `no_std` crate.
@@ -77,8 +81,10 @@ fn prove(counter: Counter, folder: &std::path::Path) -> Inventory {
         black_box(turn);
     }
     drop(black_box(Vec::<u8>::with_capacity(black_box(KNOWN))));
-    let [steps, _, peak_heap_bytes, _] = counter.stop();
-    driver::save(counter.write_flow, &folder.join(protocol::WORDS_FILE));
+    let interface::Reading { steps, peak_heap_bytes, .. } = (counter.stop)();
+    let mut file = driver::or_quit(fs::File::create(folder.join(protocol::RECORDS_FILE)));
+    // SAFETY: the records are the counter's latest.
+    unsafe { driver::save((counter.flow)(), &mut file) };
     Inventory {
         ladders: Vec::new(),
         counts_steps: steps >= KNOWN as u64 / 8,

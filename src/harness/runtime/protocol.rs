@@ -9,13 +9,15 @@ pub const REQUEST_FILE: &str = "request";
 pub const REPLY_FILE: &str = "reply";
 /// Rewritten in place as the harness goes: a phase byte, then a serial number.
 pub const PHASE_FILE: &str = "phase";
-/// The counter's raw output, as native `u64` words.
-pub const WORDS_FILE: &str = "words";
+/// The counter's records, as native `u64` words.
+pub const RECORDS_FILE: &str = "records";
 
-/// Setup, checks and drops: everything that is not measured.
+/// Setups and checks.
 pub const PHASE_SETUP: u8 = b's';
 /// The measured call, or a short batch of them.
 pub const PHASE_CALL: u8 = b'c';
+/// Dropping a call's result, and the input that it owned.
+pub const PHASE_DROP: u8 = b'd';
 
 /// The harness could not write its files.
 pub const EXIT_CANNOT_WRITE: i32 = 74;
@@ -97,6 +99,11 @@ messages! {
         cap_nanos: u64,
         /// How many calls, from the first, have their result digested.
         digests: u64,
+        /// Whether time spent waiting for a free core is left out. That is right for one thread.
+        discounts_waits: bool,
+        /// Counted only: whether to note how close comparisons come, and who holds the heap.
+        traces_comparisons: bool,
+        traces_heap: bool,
         /// Counted only: the steps after which a call is stopped; 0 for no limit.
         step_limit: u64,
         /// Counted only: the sites on which to sample the stack.
@@ -122,6 +129,9 @@ messages! {
         samples: Vec<f64>,
         /// Nanoseconds from the start to the first call.
         setup_nanos: u64,
+        /// Nanoseconds in the first call, and in dropping what it left.
+        first_nanos: u64,
+        drop_nanos: u64,
         /// How far the resident memory grew; known on Linux.
         resident_bytes: Option<u64>,
         /// Whether the workload wrote to any file or stream; known on Linux.
@@ -134,13 +144,16 @@ messages! {
         opaque: Option<String>,
         /// The start of the first result.
         preview: String,
-        /// Counted only: the steps of each call.
+        /// Counted only: the steps and the peak heap of each call.
         steps: Vec<u64>,
-        /// Counted only: steps and heap bytes up to the first call.
+        peak_heap_bytes: Vec<u64>,
+        /// Counted only: the steps and the peak heap of the setups, up to the first call.
         setup_steps: u64,
         setup_heap_bytes: u64,
-        /// Counted only, for the last call.
-        peak_heap_bytes: u64,
+        /// Counted only: the steps of dropping what the first call left.
+        drop_steps: u64,
+        /// Counted only: whether code ran on a second thread.
+        threaded: bool,
     }
 
     /// What a harness holds and can do.

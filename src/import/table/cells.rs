@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::layout::{Column, Layout};
 use super::rows::{Row, Table};
-use crate::error::{Error, Result};
-use crate::import::input::quoted;
 use crate::import::number::{self, Reading};
+use crate::support::error::{Error, Result};
+use crate::support::input::quoted;
 
 const SIZE_HELP: &str = "write sizes as whole numbers such as `1000` or `1e6`, in the first column \
                          or in one headed `n`";

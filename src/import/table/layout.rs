@@ -2,8 +2,8 @@
 
 use super::header::{self, Meaning};
 use super::rows::{Row, Rows, Table, is_number};
-use crate::error::Result;
-use crate::import::input::{listed, quoted};
+use crate::support::error::Result;
+use crate::support::input::{listed, quoted};
 
 const SHAPE: &str = "write one size and one cost on each line, as in `1000,2.5`";
 

@@ -9,9 +9,9 @@ mod tests;
 
 use indexmap::IndexMap;
 
-use super::input::{Input, listed, quoted};
-use super::{Measured, series};
-use crate::error::Result;
+use super::{Imported, series};
+use crate::support::error::Result;
+use crate::support::input::{Input, listed, quoted};
 use cells::Cells;
 use layout::Layout;
 use rows::{Row, Table};
@@ -19,7 +19,7 @@ use rows::{Row, Table};
 /// The samples of each cost column, for each name in the table.
 type Samples = IndexMap<String, Vec<Vec<(u64, f64)>>>;
 
-pub fn read(input: &Input) -> Result<Vec<Measured>> {
+pub fn read(input: &Input) -> Result<Vec<Imported>> {
     let table = Table::new(input);
     let layout = Layout::find(&table)?;
     let mut cells = Cells::new(&table, &layout);
@@ -74,7 +74,7 @@ fn series_name(table: &Table, layout: &Layout, row: &Row, name: &mut String) -> 
     Ok(())
 }
 
-fn measured(input: &Input, layout: &Layout, cells: &Cells, samples: Samples) -> Vec<Measured> {
+fn measured(input: &Input, layout: &Layout, cells: &Cells, samples: Samples) -> Vec<Imported> {
     let file_name = input.path.file_stem().unwrap_or_default().to_string_lossy();
     let assumed_size = format!("the sizes are read from {}", quoted(&layout.size.title));
     let mut found = Vec::with_capacity(samples.len() * layout.costs.len());
@@ -88,7 +88,7 @@ fn measured(input: &Input, layout: &Layout, cells: &Cells, samples: Samples) -> 
                 (false, _) => format!("{name}/{title}"),
             };
             let rows = samples.len();
-            let mut measured = Measured::new(name, samples, Vec::new());
+            let mut measured = Imported::new(name, samples, Vec::new());
             let sizes = measured.points.len();
             let notes = [
                 (layout.size_is_assumed(), assumed_size.as_str()),

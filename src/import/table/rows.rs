@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use crate::error::{Error, Result};
-use crate::import::input::Input;
 use crate::import::number;
+use crate::support::error::{Error, Result};
+use crate::support::input::Input;
 
 /// In falling priority: a comma or a space may be part of a number, and a tab never is.
 const DELIMITERS: [u8; 5] = *b"\t;|, ";

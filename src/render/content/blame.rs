@@ -2,7 +2,7 @@
 
 use super::{ladder, rough_size};
 use crate::report::{Blame, Frame, LadderReport, Verdict};
-use crate::text;
+use crate::support::text;
 
 /// Generated and minified sources have lines that no screen could hold.
 const LONGEST_SOURCE_CHARS: usize = 88;
@@ -34,7 +34,7 @@ pub struct Line {
 
 impl Snippet {
     pub fn new(ladder: &LadderReport, blame: &Blame) -> Self {
-        let guilty = ladder.verdict == Some(Verdict::Slower);
+        let guilty = matches!(ladder.verdict, Some(Verdict::Slower | Verdict::Failed));
         let mut share = format!("{} of the work", text::percent(blame.share));
         if let Some(routine) = &blame.inside {
             share += &format!(", inside {routine}");
@@ -47,7 +47,10 @@ impl Snippet {
         Self {
             guilty,
             label,
-            title: format!("{subject} cost grows as {}", blame.growth),
+            title: match &blame.growth {
+                Some(law) => format!("{subject} cost grows as {law}"),
+                None => format!("{subject} cost leaps at the top of the ladder"),
+            },
             line: blame.frames.first().or(ladder.declared_at.as_ref()).map(line),
             share,
             takeover: blame.takes_over_at.map(takeover),

@@ -6,7 +6,7 @@ use super::table::Table;
 use super::{Statement, Tone, counted, ladder, rough_size, some_of};
 use crate::model::DEFAULT_VARIABLE;
 use crate::report::{Comparison, Kind, LadderReport, Metric, Outcome, Ratios, Report};
-use crate::text;
+use crate::support::text;
 
 /// The ratio columns of one table may be this wide; further ladders go into another table.
 const RATIO_COLUMNS_WIDTH: usize = 84;

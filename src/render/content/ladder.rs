@@ -5,7 +5,7 @@ use crate::model::DEFAULT_VARIABLE;
 use crate::report::{
     AutoFit, EndingCause, Kind, LadderReport, Metric, Outcome, Schedule, Series, Status, Verdict,
 };
-use crate::text;
+use crate::support::text;
 
 /// A ladder's verdict, or what it has in place of one. Ordered from good to bad.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

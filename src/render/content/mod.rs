@@ -11,7 +11,7 @@ pub mod table;
 use std::cmp::Reverse;
 use std::f64::consts::LN_10;
 
-use crate::text;
+use crate::support::text;
 
 /// How a piece of the report should strike the reader, from the least pressing to the most.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

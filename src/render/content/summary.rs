@@ -7,7 +7,7 @@ use super::ladder::{self, Standing};
 use super::{DOT, Statement, Tone, counted};
 use crate::render::Options;
 use crate::report::{Change, ChangeStatus, Environment, LadderReport, Outcome, Report};
-use crate::text;
+use crate::support::text;
 
 /// As many digits of a commit as git itself shows.
 const COMMIT_DIGITS: usize = 7;

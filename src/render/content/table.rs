@@ -2,7 +2,7 @@
 
 use super::{Tone, figure_from_ln, ladder};
 use crate::report::{AutoFit, Kind, LadderReport, Rung, Status};
-use crate::text;
+use crate::support::text;
 
 const TRIMMED: &str = "†";
 const PROBE: &str = "probe";

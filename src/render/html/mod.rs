@@ -6,10 +6,11 @@ mod svg;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::Options;
 use super::content::summary::Summary;
 use super::content::{DOT, Statement};
-use super::{Options, inert};
 use crate::report::Report;
+use crate::support::inert;
 use parts::{badge, class, statement};
 
 const STYLE: &str = include_str!("style.css");

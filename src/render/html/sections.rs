@@ -8,9 +8,9 @@ use crate::render::content::blame::Snippet;
 use crate::render::content::comparison::Compared;
 use crate::render::content::summary::Finding;
 use crate::render::content::{DOT, Statement, ladder as words, table};
-use crate::render::inert;
 use crate::render::plot::{self, Plot};
 use crate::report::{AutoFit, LadderReport, Metric};
+use crate::support::inert;
 
 pub fn ladder(id: &str, finding: &Finding<LadderReport>, open: bool) -> Markup {
     let ladder = finding.subject;

@@ -2,12 +2,13 @@
 
 use super::page::{BOLD, DIM, INDENT, PLAIN, Page, WIDTH, padded, paint, spaces, style, width};
 use super::plot;
+use crate::render::Options;
 use crate::render::content::blame::Snippet;
 use crate::render::content::ladder::{self as words, Standing};
 use crate::render::content::{Tone, table};
 use crate::render::plot::Plot;
-use crate::render::{Options, inert};
 use crate::report::{AutoFit, LadderReport};
+use crate::support::inert;
 
 pub fn ladder(page: &mut Page, ladder: &LadderReport, options: Options) {
     page.heading(&ladder.name, &words::facts(ladder));

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::render::content::table::Table;
 use crate::render::content::{DOT, Statement, Tone};
-use crate::render::inert;
+use crate::support::inert;
 
 /// Sentences wrap here, whatever the terminal's width, so that a report reads the same in a log.
 pub const WIDTH: usize = 100;

@@ -6,8 +6,9 @@ use super::content::blame::Snippet;
 use super::content::comparison::Compared;
 use super::content::summary::{Finding, Summary};
 use super::content::{DOT, counted, ladder as words, table};
-use super::{Options, human, inert};
+use super::{Options, human};
 use crate::report::{LadderReport, Report};
+use crate::support::inert;
 use syntax::{code, fenced, small, statement, text};
 
 /// Room kept for the notice of what was left out.

@@ -5,7 +5,7 @@
 
 use crate::render::content::table::Table;
 use crate::render::content::{DOT, Statement, Tone};
-use crate::render::inert;
+use crate::support::inert;
 
 /// Text for a paragraph, a heading or a table cell.
 pub fn text(raw: &str) -> String {

@@ -4,7 +4,7 @@ use std::f64::consts::{LN_2, LN_10};
 
 use crate::render::content::figure_from_ln;
 use crate::report::Metric;
-use crate::text;
+use crate::support::text;
 
 /// More labels than this collide on a phone.
 const MOST_TICKS: f64 = 6.0;

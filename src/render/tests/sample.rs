@@ -97,7 +97,7 @@ pub fn slower() -> LadderReport {
         time: Some(Series { c_min: 82.7, c_max: 1230.0, ..series }),
         steps: Some(series),
         blame: vec![Blame {
-            growth: "n^2".into(),
+            growth: Some("n^2".into()),
             share: 0.97,
             takes_over_at: Some(12_345.0),
             inside: Some("slice::contains".into()),

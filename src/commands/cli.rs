@@ -1,0 +1,261 @@
+//! The command line.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+
+use crate::manifest::{RuleFlags, SettingFlags, parsers};
+use crate::output::OutputFlags;
+use crate::workspace::CargoFlags;
+use crate::workspace::selection::{SelectionFlags, Shard};
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo ladder try 'parse(input)' --setup '\"[\".repeat(n)'   Find out how a function grows
+  cargo ladder run                                          Check every declaration
+  cargo ladder compare merge_sort heap_sort --auto-fit      Set two ladders side by side
+
+Declare a ladder in Cargo.toml:
+  [[package.metadata.ladder]]
+  run = \"my_crate::fib\"
+  complexity = \"n\"
+
+Exit codes: 0 passed; 1 slower, failed, regressed or disagreed; 2 usage, manifest or build error;
+3 no usable data, or inconclusive with --strict.";
+
+/// Check that a function's cost grows as declared.
+#[derive(Debug, Parser)]
+#[command(name = "cargo-ladder", bin_name = "cargo ladder", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// When to use colours
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        env = "CARGO_TERM_COLOR",
+        default_value = "auto",
+        help_heading = "Display"
+    )]
+    pub(crate) color: ColorChoice,
+    /// Show no progress and no notes
+    #[arg(short, long, global = true, help_heading = "Display")]
+    pub(crate) quiet: bool,
+    /// Show Cargo's output, and every ladder in full
+    #[arg(short, long, global = true, action = clap::ArgAction::Count, conflicts_with = "quiet", help_heading = "Display")]
+    pub(crate) verbose: u8,
+}
+
+impl Cli {
+    /// Reads this process's arguments, or exits with a usage error.
+    pub fn read() -> Self {
+        // Cargo passes the subcommand's own name first.
+        let arguments =
+            env::args_os().enumerate().filter(|(i, argument)| *i != 1 || argument != "ladder");
+        Self::parse_from(arguments.map(|(_, argument)| argument))
+    }
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Measure ladders, and judge them against their declarations
+    #[command(after_help = "Examples:
+  cargo ladder run sort --auto-fit --plot
+  cargo ladder run --workspace --baseline ladders.json --total-seconds 60")]
+    Run(Run),
+    /// Measure ladders side by side: cost ratios, crossovers, and whether their results agree
+    #[command(after_help = "With no selection, ladders that share a tag are compared.
+
+Examples:
+  cargo ladder compare --auto-fit
+  cargo ladder compare merge_sort heap_sort")]
+    Compare(Run),
+    /// Find how an expression grows, and print a declaration for it
+    #[command(after_help = "Examples:
+  cargo ladder try 'fib(n as u32)'
+  cargo ladder try 'parse(input)' --setup '\"[\".repeat(n)'
+  cargo ladder try 'lex(input)' --setup '\"a \".repeat(n)' --module parser::lexer")]
+    Try(Try),
+    /// List the declared ladders, without building anything
+    List(List),
+    /// Build every ladder, and call it at its two smallest sizes
+    Verify(Verify),
+    /// Run one rung under a profiler
+    #[command(
+        after_help = "A function that the optimiser inlined is listed under `climb`, unless the profiler shows inlined
+frames, as perf does with `--call-graph dwarf`.
+
+Examples:
+  cargo ladder profile sort --param 100000 -- perf record --call-graph dwarf
+  cargo ladder profile sort --param 10000 -- valgrind --tool=callgrind"
+    )]
+    Profile(Profile),
+    /// Judge measurements from elsewhere: CSV, criterion, hyperfine or Google Benchmark
+    #[command(after_help = "Examples:
+  cargo ladder fit timings.csv --complexity 'n log n'
+  cargo ladder fit target/criterion --auto-fit")]
+    Fit(Fit),
+    /// Merge saved JSON reports, and render them in any format
+    #[command(after_help = "Example:
+  cargo ladder report shard-*.json --output report.html")]
+    Report(Merge),
+    /// Print the JSON schema of reports
+    Schema,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Run {
+    #[command(flatten)]
+    pub selection: SelectionFlags,
+    /// Also rank six standard models, and suggest a law
+    #[arg(long)]
+    pub auto_fit: bool,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub gate: GateFlags,
+    #[command(flatten)]
+    pub settings: SettingFlags,
+    #[command(flatten)]
+    pub cargo: CargoFlags,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "CI")]
+pub(crate) struct GateFlags {
+    /// Fail if a law or a cost is worse than in this saved report
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Save the report as a baseline
+    #[arg(long, value_name = "FILE")]
+    pub save_baseline: Option<PathBuf>,
+    /// The rise in cost that fails [default: 2 for repeatable steps, else 25]
+    #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = percent)]
+    pub regression_threshold: Option<f64>,
+    /// Share this much measuring time among the ladders
+    #[arg(long, value_name = "SECONDS", value_parser = parsers::seconds)]
+    pub total_seconds: Option<f64>,
+    /// Take only this part of the selection, such as 2/4
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    parsers::tolerance(text.trim_end_matches('%'))
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Try {
+    /// The Rust expression to measure; `n` is the size, and `input` the setup's value
+    #[arg(value_name = "EXPR")]
+    pub run: String,
+    /// Makes `input` once for each size
+    #[arg(long, value_name = "EXPR")]
+    pub setup: Option<String>,
+    /// Makes a fresh, mutable `input` for each call
+    #[arg(long, value_name = "EXPR")]
+    pub setup_each: Option<String>,
+    /// Must be true of `result`
+    #[arg(long, value_name = "EXPR")]
+    pub check: Option<String>,
+    /// A Rust file whose items are in scope, relative to Cargo.toml
+    #[arg(long, value_name = "FILE")]
+    pub source: Option<String>,
+    /// Evaluate inside this module, private items included
+    #[arg(long, value_name = "PATH")]
+    pub module: Option<String>,
+    /// Evaluate inside this binary
+    #[arg(long, value_name = "NAME")]
+    pub bin: Option<String>,
+    /// The ladder's name [default: the function's]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Always on
+    #[arg(long, hide = true)]
+    pub auto_fit: bool,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub settings: SettingFlags,
+    #[command(flatten)]
+    pub cargo: CargoFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct List {
+    #[command(flatten)]
+    pub selection: SelectionFlags,
+    /// List only this part of the selection, such as 2/4
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    /// A table, or a report with no measurements
+    #[arg(long, default_value = "human", ignore_case = true)]
+    pub format: ListFormat,
+    #[command(flatten)]
+    pub cargo: CargoFlags,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum ListFormat {
+    Human,
+    Json,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Verify {
+    #[command(flatten)]
+    pub selection: SelectionFlags,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub settings: SettingFlags,
+    #[command(flatten)]
+    pub cargo: CargoFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Profile {
+    /// The ladder
+    pub name: String,
+    /// The size; a fixed problem has none
+    #[arg(long, value_name = "N", value_parser = parsers::size)]
+    pub param: Option<u64>,
+    /// Repeat the call for this long
+    #[arg(long, default_value = "1", value_parser = parsers::seconds)]
+    pub seconds: f64,
+    /// The profiler and its arguments; the harness's command line is added to them
+    #[arg(last = true, required = true, value_name = "CMD")]
+    pub profiler: Vec<OsString>,
+    #[command(flatten)]
+    pub cargo: CargoFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Fit {
+    /// A CSV or JSON file, criterion's output folder, or - for stdin
+    pub file: PathBuf,
+    /// The model to judge against; without one, the series are auto-fitted
+    #[arg(long, value_name = "MODEL")]
+    pub complexity: Option<String>,
+    /// Also rank six standard models, and suggest a law
+    #[arg(long)]
+    pub auto_fit: bool,
+    #[command(flatten)]
+    pub rules: RuleFlags,
+    #[command(flatten)]
+    pub output: OutputFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Merge {
+    /// Reports saved with --format json or --save-baseline
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub output: OutputFlags,
+}

@@ -1,0 +1,76 @@
+//! How close each integer comparison came to going the other way. A gap that closes as the size
+//! rises gives away a limit long before the program reaches it.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64};
+
+use crate::interface::GAP;
+use crate::os::{in_executable, with_caller};
+use crate::records;
+use crate::slots::Slots;
+
+/// How many comparisons are remembered.
+const PLACES: usize = 1 << 15;
+
+/// The gap of a comparison that has not run, and of one that found its sides equal or crossed.
+const NOT_RUN: i64 = 0;
+const CLOSED: i64 = i64::MIN;
+
+static IS_WANTED: AtomicBool = AtomicBool::new(false);
+static IS_TRACING: AtomicBool = AtomicBool::new(false);
+static COMPARISONS: Slots<PLACES> = Slots::new();
+static GAPS: [AtomicI64; PLACES] = [const { AtomicI64::new(NOT_RUN) }; PLACES];
+
+with_caller! {
+    if IS_TRACING:
+    __sanitizer_cov_trace_cmp2 => narrow,
+    __sanitizer_cov_trace_cmp4 => narrow,
+    __sanitizer_cov_trace_cmp8 => wide,
+    __sanitizer_cov_trace_const_cmp2 => narrow,
+    __sanitizer_cov_trace_const_cmp4 => narrow,
+    __sanitizer_cov_trace_const_cmp8 => wide,
+}
+
+// A byte cannot hold a limit that a ladder would miss, and a `match` on a size is rare.
+#[unsafe(no_mangle)]
+extern "C" fn __sanitizer_cov_trace_cmp1() {}
+#[unsafe(no_mangle)]
+extern "C" fn __sanitizer_cov_trace_const_cmp1() {}
+#[unsafe(no_mangle)]
+extern "C" fn __sanitizer_cov_trace_switch() {}
+
+extern "C" fn narrow(a: u32, b: u32, _: usize, caller: usize) {
+    wide(a.into(), b.into(), 0, caller);
+}
+
+extern "C" fn wide(a: u64, b: u64, _: usize, caller: usize) {
+    let number = in_executable(caller).and_then(|place| COMPARISONS.number(place));
+    let Some(gap) = number.and_then(|number| GAPS.get(number)) else { return };
+    let closest = match (gap.load(Relaxed), a.wrapping_sub(b) as i64) {
+        (CLOSED, _) | (_, 0) => CLOSED,
+        (NOT_RUN, now) => now,
+        (before @ 1.., now @ 1..) => before.min(now),
+        (before @ ..0, now @ ..0) => before.max(now),
+        _ => CLOSED,
+    };
+    gap.store(closest, Relaxed);
+}
+
+pub fn configure(is_wanted: bool) {
+    IS_WANTED.store(is_wanted, Relaxed);
+}
+
+pub fn start() {
+    IS_TRACING.store(IS_WANTED.load(Relaxed), Relaxed);
+}
+
+pub fn stop() {
+    if IS_TRACING.swap(false, Relaxed) {
+        for (place, gap) in COMPARISONS.with(&GAPS) {
+            match gap.swap(NOT_RUN, Relaxed) {
+                NOT_RUN | CLOSED => {}
+                gap => records::push(GAP | place, gap.unsigned_abs()),
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Where control can go from each block: LLVM's table, and the calls made through pointers.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::interface::EDGE;
+use crate::os::{in_executable, with_caller};
+use crate::slots::{Shared, Slots};
+use crate::{IN_CALL, records};
+
+/// How many pairs of a caller and a callee are remembered.
+const PAIRS: usize = 1 << 13;
+
+/// Each block's address, its successors, 0, its callees, 0.
+static TABLE: Shared<usize> = Shared::new();
+
+static INDIRECT: Slots<PAIRS> = Slots::new();
+static IS_TAKEN: [AtomicBool; PAIRS] = [const { AtomicBool::new(false) }; PAIRS];
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __sanitizer_cov_cfs_init(start: *const usize, end: *const usize) {
+    // SAFETY: LLVM passes the bounds of a section of the executable.
+    TABLE.set(unsafe { std::slice::from_raw_parts(start, end.offset_from(start) as usize) });
+}
+
+with_caller! {
+    if IN_CALL: __sanitizer_cov_trace_pc_indir => call_through_pointer,
+}
+
+extern "C" fn call_through_pointer(callee: usize, _: usize, _: usize, caller: usize) {
+    let pair = in_executable(caller).zip(in_executable(callee));
+    let number = pair.and_then(|(from, to)| INDIRECT.number(from << 32 | to));
+    if let Some(is_taken) = number.and_then(|number| IS_TAKEN.get(number)) {
+        is_taken.store(true, Relaxed);
+    }
+}
+
+pub fn start() {
+    INDIRECT.with(&IS_TAKEN).for_each(|(_, is_taken)| is_taken.store(false, Relaxed));
+}
+
+pub fn stop() {
+    for (pair, _) in INDIRECT.with(&IS_TAKEN).filter(|(_, is_taken)| is_taken.load(Relaxed)) {
+        records::push(EDGE | pair >> 32, u64::from(pair as u32));
+    }
+}
+
+pub fn write_static() {
+    let mut words = TABLE.get().iter().copied();
+    // A weak function that is absent shows as a 0, which ends its list early.
+    while let Some(from) = words.find(|&word| word != 0) {
+        for _successors_then_callees in 0..2 {
+            for to in words.by_ref().take_while(|&to| to != 0).filter_map(in_executable) {
+                records::push(EDGE | in_executable(from).unwrap_or(0), to);
+            }
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! The buffer in which the counter gathers its answer.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use crate::interface::Records;
+use crate::slots::Shared;
+
+/// In words. It holds the flow of a program of millions of blocks, and is paid for as it is used.
+const ROOM: usize = 1 << 26;
+
+static WORDS: Shared<AtomicU64> = Shared::new();
+static USED: AtomicUsize = AtomicUsize::new(0);
+
+pub fn clear() {
+    if WORDS.get().is_empty() {
+        WORDS.set(crate::os::zeroed(ROOM));
+    }
+    USED.store(0, Relaxed);
+}
+
+pub fn push(key: u64, value: u64) {
+    let at = USED.fetch_add(2, Relaxed);
+    if let Some([first, second, ..]) = WORDS.get().get(at..) {
+        first.store(key, Relaxed);
+        second.store(value, Relaxed);
+    }
+}
+
+pub fn all() -> Records {
+    let words = WORDS.get();
+    let bytes = USED.load(Relaxed).min(words.len()) * size_of::<u64>();
+    Records { start: words.as_ptr().cast(), bytes }
+}
