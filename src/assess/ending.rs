@@ -9,7 +9,7 @@ use crate::support::text;
 pub fn ending(walk: &Walk, cause: EndingCause, ladder: &Ladder) -> Ending {
     let variable = ladder.variable().unwrap_or_default();
     let top = walk.rungs.iter().filter(|m| m.is_ok()).map(Measurement::size).max();
-    let stops = walk.rungs.iter().filter(|m| !m.is_ok() && !(walk.is_between && m.rung.probe));
+    let stops = walk.rungs.iter().filter(|m| !(m.is_ok() || walk.is_between && m.rung.probe));
     let stop = stops.min_by_key(|m| (Some(m.size()) < top, m.size()));
     let reason = match (cause, stop) {
         (EndingCause::Budget, _) if top.is_none() => {

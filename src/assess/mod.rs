@@ -12,7 +12,7 @@ use crate::ladder::{Walk, schedule};
 use crate::manifest::{Ladder, MetricChoice, Settings};
 use crate::model::{Model, Role, Spelling};
 use crate::report::{EndingCause, Kind, LadderReport, Metric, Rung, Verdict};
-use crate::verdict::{self, Claim, Judgement};
+use crate::verdict::{self, Claim, Finding, Judgement};
 
 pub fn claim<'a>(
     settings: &Settings,
@@ -74,7 +74,10 @@ pub fn judge<'a>(walk: &'a Walk, cause: EndingCause, claim: &Claim) -> Judgement
         Some(verdict) => walk.got_far_enough(verdict == Verdict::Slower),
     };
     if matches!(cause, EndingCause::Budget | EndingCause::Interrupted) && !stands {
-        judgement.withdraw();
+        let so_far =
+            judgement.finding.take().filter(|found| found.verdict() != Verdict::Inconclusive);
+        (judgement.finding, judgement.decided_by) =
+            (Some(Finding::Cut(so_far.map(Box::new))), None);
     }
     judgement
 }

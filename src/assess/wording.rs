@@ -69,7 +69,7 @@ impl Assessment<'_> {
             Finding::Rising | Finding::LogFactors => {
                 format!("{cost} {outgrows} {model} {range}{}", like(", growing as"))
             }
-            Finding::Runaway { share, .. } => {
+            Finding::Runaway(_, share) => {
                 let (what, whole) = if metric == Metric::Space {
                     ("an allocation", cost)
                 } else {
@@ -81,13 +81,13 @@ impl Assessment<'_> {
                     like(", growing as")
                 )
             }
-            Finding::Cliff { factor, .. } => {
+            Finding::Cliff(factor, _) => {
                 let (top, factor) = (self.at(high), text::figure(*factor));
                 format!(
                     "by {top}, {cost} leapt to {factor} times what {model} allows, and kept rising"
                 )
             }
-            Finding::Overrun { size, status, .. } => {
+            Finding::Overrun(size, status, _) => {
                 format!(
                     "{} was {}, though by {model} the lower rungs predicted far less",
                     self.at(*size),
@@ -113,7 +113,7 @@ impl Assessment<'_> {
                 "`run` returned an iterator or a future without running it".to_owned()
             }
             Finding::Unmeasured => "`space` is declared, but the heap was not measured".to_owned(),
-            Finding::Cut { so_far } => {
+            Finding::Cut(so_far) => {
                 let so_far = so_far
                     .as_ref()
                     .map(|found| format!("; so far, {}", self.words(found, law, None)));
@@ -140,10 +140,10 @@ impl Assessment<'_> {
         let stop = self.rungs.iter().map(|m| m.rung.status).find(|&status| status != Status::Ok);
         let advice = match (finding, stop) {
             _ if finding.verdict() != Verdict::Inconclusive => return None,
-            (Finding::Cut { .. }, _) if ending?.cause == EndingCause::Budget => {
+            (Finding::Cut(_), _) if ending?.cause == EndingCause::Budget => {
                 "raise --total-seconds, or use --shard"
             }
-            (Finding::Cut { .. }, _) => return None,
+            (Finding::Cut(_), _) => return None,
             (Finding::NeverRun, _) => {
                 "consume it in `run`, with `.count()`, `.collect()` or an executor's `block_on`"
             }

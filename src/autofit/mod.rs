@@ -4,8 +4,7 @@
 #[cfg(test)]
 mod tests;
 
-use crate::evidence::{Measurement, Site};
-use crate::growth::sites::{LEAST_COUNT, Loop, Sites};
+use crate::growth::sites::{LEAST_COUNT, Sites};
 use crate::growth::{Curve, LEAST_RUNGS, SUSTAINED_DOUBLINGS, Window, naming};
 use crate::model::{DEFAULT_VARIABLE, Explosion, Law, Spelling};
 use crate::report::{AutoFit, Metric, Score};
@@ -30,32 +29,29 @@ const WORST_FIT: f64 = 1.0;
 /// ones, some would follow any law by chance.
 const NAMING_SHARE: f64 = 0.005;
 
-/// The law of the fastest-growing loop that follows one cleanly, or else of the total.
+/// The law of the fastest-growing loop, or allocation, that follows one cleanly and shows more
+/// than the total does; or else that of the total.
 pub fn law_of(window: &Window, metric: Metric) -> Option<Law> {
     let total = naming::name(&Curve::of_metric(window.history(), metric)?);
-    let sites = Sites::over(window, SUSTAINED_DOUBLINGS + 1).filter(|_| metric == Metric::Steps);
-    sites.and_then(|sites| fastest_site(&sites, total)).or(total)
-}
-
-fn fastest_site(sites: &Sites, total: Option<Law>) -> Option<Law> {
-    let reference = sites.slope_of(Measurement::steps);
-    let law = |&(site, slope): &(Site, f64)| {
+    let Some(sites) = Sites::over(window, SUSTAINED_DOUBLINGS + 1, metric) else { return total };
+    let reference = sites.slope_of(|rung| rung.rung.cost(metric).unwrap_or(0.0) as u64);
+    let is_new = |law: &Law| {
+        let outgrows = |total: Law| law.model().logs_beyond(&total.model()).round() > 0.0;
+        total.is_none_or(|total| outgrows(total) || law.is_named && !total.is_named)
+    };
+    let law_at = |site| {
         let is_weighty = sites.share(&[site]) >= NAMING_SHARE && sites.base.count_at(site) > 0;
         let curve = is_weighty.then(|| sites.curve(&[site]))?;
         // A few dozen steps can be a logarithm, but are a power only by chance.
         let is_enough = |law: &Law| law.power == 0.0 || sites.top.count_at(site) >= LEAST_COUNT;
-        let law = naming::name(&curve).filter(is_enough)?;
-        let is_unbounded = || {
-            let is_free = |found: &Loop| !sites.follows_a_branch(found, reference);
-            sites.loops(reference, (slope - reference) / 2.0).iter().any(is_free)
-        };
-        let is_new =
-            total.is_none_or(|total| law.outgrows(&total) || law.is_named > total.is_named);
-        (is_new && naming::follows_cleanly(&curve, &law) && is_unbounded()).then_some(law)
+        let law = naming::name(&curve).filter(is_enough).filter(is_new)?;
+        let loops = || sites.loops(reference, (sites.slope(&[site]) - reference) / 2.0);
+        let is_unbounded = || loops().iter().any(|found| !sites.is_bounded(found, reference));
+        (naming::follows_cleanly(&curve, &law) && is_unbounded()).then_some(law)
     };
-    let candidates = sites.slopes.iter().take_while(|(_, slope)| *slope >= reference);
     // A lower-order term throws a fitted base off, so a site with a well-known one is preferred.
-    candidates.filter_map(law).min_by_key(|law| !law.is_named)
+    let laws = sites.steeper_than(reference).into_iter().filter_map(law_at);
+    laws.min_by_key(|law| !law.is_named).or(total)
 }
 
 /// Ranks the six models on the judged rungs, and adds `law` as the suggestion.

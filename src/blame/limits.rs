@@ -16,7 +16,7 @@ impl Inquiry<'_> {
             let places = counted.symbols.returning_to(limit.address);
             let place = places.iter().find(|place| self.locator.is_shown(place, self.built))?;
             let frame = self.locator.frame(place, self.ladder, self.built);
-            Some(LimitReport { param: limit.size, reached: limit.size <= top.size(), frame })
+            Some(LimitReport { param: limit.size, reached: limit.size < top.size(), frame })
         };
         let mut lines = HashSet::new();
         report.limits = top.limits.iter().filter_map(locate).collect();

@@ -54,13 +54,14 @@ pub fn gather(judgement: &Judgement, claim: &Claim) -> Case {
         Case { suspects: vec![suspect], size: top.size(), amount: amount as u64, law }
     };
     let cost = top.rung.cost(metric).unwrap_or(1.0);
-    let is_overrun = matches!(judgement.finding, Some(Finding::Overrun { .. }));
-    let sites = match Sites::over(window, if judgement.is_sudden() { 1 } else { 2 }) {
-        Some(_) if metric == Metric::Time && !is_overrun => {
-            return whole(Site::CLOCK, cost / 1000.0);
-        }
-        Some(sites) => sites,
-        None => return Case { law, ..Case::default() },
+    let is_overrun = matches!(judgement.finding, Some(Finding::Overrun(..)));
+    if metric == Metric::Time && !is_overrun {
+        return whole(Site::CLOCK, cost / 1000.0);
+    }
+    let (is_heap, doublings) = (metric == Metric::Space, if judgement.is_sudden() { 1 } else { 2 });
+    let Some(sites) = Sites::over(window, doublings, if is_heap { metric } else { Metric::Steps })
+    else {
+        return Case { law, ..Case::default() };
     };
     let (reference, margin) = match claim.model(metric) {
         // The rungs below an overrun may be innocent, so a suspect there must stand well out.
@@ -76,20 +77,14 @@ pub fn gather(judgement: &Judgement, claim: &Claim) -> Case {
             (slope - DOMINANT_WITHIN * slope.max(1.0).sqrt(), 0.0)
         }
     };
-    let is_heap = metric == Metric::Space;
-    let fast = if is_heap {
-        sites.heap_steeper_than(reference + margin)
-    } else {
-        sites.steeper_than(reference + margin)
-    };
+    let fast = sites.steeper_than(reference + margin);
     let mut loops = match &judgement.finding {
-        Some(Finding::Runaway { loops, .. }) => loops.clone(),
-        _ if is_heap => Vec::new(),
+        Some(Finding::Runaway(loops, _)) => loops.clone(),
         _ => sites.loops(reference, margin),
     };
     let is_loop = !loops.is_empty() && !is_heap;
     if loops.is_empty() {
-        loops = fast.iter().copied().map(Loop::of_one).collect();
+        loops = fast.iter().map(|&site| Loop::of(vec![site])).collect();
         loops.sort_by_key(|found| std::cmp::Reverse(found.count(top)));
     }
     loops.truncate(MOST_SUSPECTS);

@@ -109,8 +109,11 @@ impl Measurement {
         self.first_call.as_deref().unwrap_or(self)
     }
 
-    /// The rung with the figures of its first call.
-    pub fn as_first_call(&self) -> Self {
+    /// The rung as it is, or with the figures of its first call.
+    pub fn of_call(&self, is_first: bool) -> Self {
+        if !is_first {
+            return self.clone();
+        }
         let Rung { per_call_nanos, steps, peak_heap_bytes, .. } = self.first().rung;
         let (repeats, spread_nanos) = (per_call_nanos.map(|_| 1), None);
         let own = self.rung.clone();

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::interface::{BLOCK, BYTES, CALLS, CLOCK, HEAP, KIND};
+use crate::report::Metric;
 
 /// A basic block, a call to a C routine, or a place that allocates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -19,14 +20,13 @@ impl Site {
         self.0 & KIND == BLOCK
     }
 
-    /// Whether the site's count is one of steps.
-    pub fn is_work(self) -> bool {
-        matches!(self.0 & KIND, BLOCK | BYTES)
-    }
-
-    /// Whether the site's count is the most bytes that it held.
-    pub fn is_heap(self) -> bool {
-        self.0 & KIND == HEAP
+    /// What the site's count is a part of: steps, the peak heap, or neither.
+    pub fn metric(self) -> Option<Metric> {
+        match self.0 & KIND {
+            BLOCK | BYTES => Some(Metric::Steps),
+            HEAP => Some(Metric::Space),
+            _ => None,
+        }
     }
 
     /// For the bytes of a C routine, the site that counts the calls to it.
@@ -43,7 +43,7 @@ pub struct Profile {
     pub edges: Vec<(Site, Site)>,
 }
 
-/// A size at which a comparison outside std will first go the other way.
+/// A size past which a comparison outside std goes the other way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Limit {
     pub size: u64,

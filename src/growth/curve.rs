@@ -83,16 +83,6 @@ impl Curve {
         }
     }
 
-    /// The first, the middle and the last point, to be read as no more exact than timings.
-    pub fn outline(&self) -> Self {
-        let mut indices = vec![0, self.count() / 2, self.count().saturating_sub(1)];
-        indices.dedup();
-        Self {
-            points: indices.into_iter().filter_map(|i| self.points.get(i).copied()).collect(),
-            is_exact: false,
-        }
-    }
-
     /// The change from the first point to the last, in ln n and in ln cost.
     pub fn extent(&self) -> (f64, f64) {
         let ends = self.points.first().zip(self.points.last());
@@ -121,6 +111,11 @@ impl Curve {
     /// The slope from each point to the next.
     pub fn local_slopes(&self) -> Vec<f64> {
         self.points.windows(2).map(|p| (p[1].1 - p[0].1) / (p[1].0 - p[0].0)).collect()
+    }
+
+    /// The last `count` local slopes, once crowded points are pooled.
+    pub fn top_slopes(&self, count: usize) -> Vec<f64> {
+        self.pooled(super::LEAST_RUNGS).top(count + 1).local_slopes()
     }
 
     /// The standard deviation of ln cost.

@@ -1,20 +1,17 @@
 //! The estimate of growth: the power of n that a curve follows at its top, as an interval.
 
+use super::series::DEFAULT_SLOPE_TOLERANCE;
 use super::{Curve, FAR};
 
 /// Growth counts only if it holds on each of this many doublings. A cache level or a change of
 /// algorithm makes one steep step, or two.
 pub const SUSTAINED_DOUBLINGS: usize = 3;
-const LEAST_POINTS: usize = SUSTAINED_DOUBLINGS + 1;
 
 /// No estimate reaches further down than this. Lower points are mostly fixed costs.
 const MOST_POINTS: usize = 14;
 
 /// How many standard errors a change must exceed to be more than luck.
 pub const SIGNIFICANT: f64 = 3.0;
-
-/// The standard error to aim for, which makes the interval as wide as the default tolerance.
-const PRECISION: f64 = super::series::DEFAULT_SLOPE_TOLERANCE / SIGNIFICANT;
 
 /// Even the best of several timings varies by this much.
 const CLOCK_NOISE: f64 = 0.02;
@@ -55,16 +52,18 @@ pub struct Pace {
 
 impl Growth {
     pub fn of(curve: &Curve) -> Self {
-        Self::to_within(curve, PRECISION)
+        Self::to_within(curve, DEFAULT_SLOPE_TOLERANCE)
     }
 
-    /// Reads the fewest top points that give the slope this standard error.
+    /// Reads the fewest top points that tell the slope to within this, for all the noise.
     pub fn to_within(curve: &Curve, precision: f64) -> Self {
-        let pooled = curve.pooled(LEAST_POINTS).top(MOST_POINTS);
+        let fewest = SUSTAINED_DOUBLINGS + 1;
+        let pooled = curve.pooled(fewest).top(MOST_POINTS);
         let mut noise = noise(&pooled);
-        let mut windows = (LEAST_POINTS..pooled.count()).map(|count| pooled.top(count));
-        let window = windows.find(|w| w.slope_error(noise) <= precision).unwrap_or(pooled);
-        let (whole, is_smooth) = (window.slope(), window.count() <= LEAST_POINTS);
+        let mut windows = (fewest..pooled.count()).map(|count| pooled.top(count));
+        let window =
+            windows.find(|w| SIGNIFICANT * w.slope_error(noise) <= precision).unwrap_or(pooled);
+        let (whole, is_smooth) = (window.slope(), window.count() <= fewest);
 
         // Fewer points may overrule the whole window, as far as they are sure of it.
         let slope =
@@ -75,43 +74,32 @@ impl Growth {
         // Counts need no pooling, and rungs just past a limit show the pace there.
         let pace = pace(if curve.is_exact { curve } else { &window }, noise).filter(|_| is_smooth);
         let mut slopes = window.local_slopes();
-        let least_drop = (PRECISION + 2.0 * SIGNIFICANT * noise).min(-FADING_PACE);
+        let least_drop = (precision / SIGNIFICANT + 2.0 * SIGNIFICANT * noise).min(-FADING_PACE);
         let is_slowing = matches!(slopes[..], [.., a, b, c] if b - c > (a - b).max(least_drop));
         if !is_smooth {
             noise = noise.max(window.over_power(whole).deviation());
-            slopes = vec![window.top(window.count().div_ceil(2).max(LEAST_POINTS)).slope()];
+            slopes = vec![window.top(window.count().div_ceil(2).max(fewest)).slope()];
         }
         let error = window.slope_error(noise);
         slopes.extend([slope, whole - SIGNIFICANT * error, whole + SIGNIFICANT * error]);
 
-        let mut growth = Self {
-            slope,
-            mean: whole,
-            error,
-            least: slope,
-            most: slope,
-            heading: slope,
-            pace,
-            noise,
-            is_slowing,
-        };
-        if let Some(pace) = pace.filter(|pace| slope > 0.0 && pace.power + pace.error < slope) {
-            slopes.push(pace.power.max(0.0));
-            if slope < STEEPEST_LOG || growth.fades() {
-                growth.heading = (pace.power + pace.error).max(0.0);
-            }
-        } else if growth.fades() {
-            slopes.push(0.0);
-        }
-        growth.least = slopes.iter().copied().fold(slope, f64::min);
-        growth.most = slopes.iter().copied().fold(slope, f64::max);
-        growth
+        // A power has the same pace as slope, so a lower pace shows where the slope is going.
+        let bound = pace.map_or(f64::INFINITY, |pace| pace.power + pace.error);
+        let lags = bound < if slope > 0.0 { slope } else { slope + FADING_PACE };
+        slopes.extend(pace.filter(|_| lags).map(|pace| pace.power.max(0.0)));
+        let is_dying = bound < FADING_PACE || slope < STEEPEST_LOG;
+        let heading = if is_dying { slope.min(bound.max(0.0)) } else { slope };
+        let [least, most] =
+            [f64::min, f64::max].map(|pick| slopes.iter().copied().fold(slope, pick));
+        Self { slope, mean: whole, error, least, most, heading, pace, noise, is_slowing }
     }
 
-    /// Whether the curve is levelling off. If it falls, then towards over a third of its value:
-    /// a falling power has the same slope as pace, and heads for 0.
+    /// Whether the curve is levelling off. If it falls, it has at most a quarter left to lose, or
+    /// it could as well be heading for 0.
     pub fn fades(&self) -> bool {
-        self.pace.is_some_and(|p| p.power + p.error < FADING_PACE.min(1.5 * self.slope))
+        self.pace.is_some_and(|pace| {
+            pace.power + pace.error < FADING_PACE && pace.power < 4.0 * self.slope
+        })
     }
 
     /// The ratio by which noise alone can set one point above another.
@@ -125,7 +113,7 @@ impl Growth {
 /// top is not held to what was below it if it has come to rest, bends one way, or has leapt far
 /// beyond that noise into something new.
 fn noise(curve: &Curve) -> f64 {
-    let top = curve.top(MOST_POINTS - LEAST_POINTS);
+    let top = curve.top(MOST_POINTS - SUSTAINED_DOUBLINGS - 1);
     let spacing = top.extent().0 / (top.count().max(2) - 1) as f64;
     let bends: Vec<_> = top.local_slopes().windows(2).map(|s| (s[1] - s[0]) * spacing).collect();
     let zigzags = bends.iter().enumerate().map(|(at, middle)| {

@@ -6,6 +6,8 @@ pub mod limits;
 pub mod naming;
 pub mod series;
 pub mod sites;
+#[cfg(test)]
+mod tests;
 mod window;
 
 pub use curve::Curve;

@@ -5,8 +5,6 @@
 //! round more and more times each time it is entered. Recursion counts as a loop, and so does a
 //! call to a C routine.
 
-use std::collections::HashMap;
-
 use petgraph::Direction::Incoming;
 use petgraph::algo::{has_path_connecting, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
@@ -15,6 +13,7 @@ use petgraph::visit::NodeFiltered;
 use super::{Curve, Growth, Window};
 use crate::evidence::{Measurement, Site};
 use crate::model::Model;
+use crate::report::Metric;
 
 /// The power of n by which a site must steadily outgrow the model. It is clear of any log
 /// factor at the sizes that ladders reach, and well under a square root.
@@ -35,8 +34,8 @@ pub struct Loop {
 }
 
 impl Loop {
-    pub fn of_one(site: Site) -> Self {
-        Self { sites: vec![site], entries: Vec::new() }
+    pub fn of(sites: Vec<Site>) -> Self {
+        Self { sites, entries: Vec::new() }
     }
 
     pub fn count(&self, rung: &Measurement) -> u64 {
@@ -44,25 +43,27 @@ impl Loop {
     }
 }
 
-/// The sites of a ladder, between a lower rung and the top one.
+/// The sites of one metric, between a lower rung and the top one.
 pub struct Sites<'a> {
     pub base: &'a Measurement,
     pub top: &'a Measurement,
+    metric: Metric,
     history: &'a [&'a Measurement],
-    /// Each site that does work on the top rung, with its slope. The steepest come first.
-    pub slopes: Vec<(Site, f64)>,
+    /// Each site that is active on the top rung, with its slope. The steepest come first.
+    slopes: Vec<(Site, f64)>,
     flow: DiGraphMap<Site, ()>,
 }
 
 impl<'a> Sites<'a> {
     /// Over the top `doublings` of the window; `None` without counts or with a single rung.
-    pub fn over(window: &'a Window, doublings: usize) -> Option<Self> {
+    pub fn over(window: &'a Window, doublings: usize, metric: Metric) -> Option<Self> {
         let history = window.history();
         let span = Curve::of_counts(history, |_| 1).top_doublings(doublings, 2).count();
         let [base, .., top] = history[history.len() - span..] else { return None };
-        let flow = DiGraphMap::from_edges(&top.profile()?.edges);
-        let mut sites = Self { base, top, history, slopes: Vec::new(), flow };
-        let working = top.profile()?.sites.keys().filter(|site| site.is_work());
+        let profile = top.profile().filter(|_| metric != Metric::Time)?;
+        let flow = DiGraphMap::from_edges(&profile.edges);
+        let mut sites = Self { base, top, metric, history, slopes: Vec::new(), flow };
+        let working = profile.sites.keys().filter(|site| site.metric() == Some(metric));
         sites.slopes = working.map(|&site| (site, sites.slope(&[site]))).collect();
         sites.slopes.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         Some(sites)
@@ -88,27 +89,17 @@ impl<'a> Sites<'a> {
         Curve::of_counts(self.history, |rung| rung.count_in(sites))
     }
 
-    /// The part of the top rung's work that these sites do.
+    /// The part of the top rung's cost that is these sites'.
     pub fn share(&self, sites: &[Site]) -> f64 {
-        (self.top.count_in(sites) as f64 / self.top.steps().max(1) as f64).min(1.0)
+        (self.top.count_in(sites) as f64 / self.top.rung.cost(self.metric).unwrap_or(1.0)).min(1.0)
     }
 
     pub fn steeper_than(&self, slope: f64) -> Vec<Site> {
         self.slopes.iter().take_while(|(_, own)| *own >= slope).map(|(site, _)| *site).collect()
     }
 
-    /// The places that allocate, whose bytes grow at `slope` or more. The heaviest come first.
-    pub fn heap_steeper_than(&self, slope: f64) -> Vec<Site> {
-        let sites =
-            self.top.profile().into_iter().flat_map(|profile| profile.sites.keys().copied());
-        let mut sites: Vec<_> =
-            sites.filter(|&site| site.is_heap() && self.slope(&[site]) >= slope).collect();
-        sites.sort_by_key(|&site| (std::cmp::Reverse(self.top.count_at(site)), site));
-        sites
-    }
-
     /// The loops made of sites that grow at `reference + margin` or more, and whose work per
-    /// entry grows at `margin` or more. The heaviest come first.
+    /// entry grows at `margin` or more; for the heap, such sites alone. The heaviest come first.
     pub fn loops(&self, reference: f64, margin: f64) -> Vec<Loop> {
         let mut graph = DiGraphMap::<Site, ()>::new();
         self.steeper_than(reference + margin).into_iter().for_each(|site| _ = graph.add_node(site));
@@ -126,42 +117,33 @@ impl<'a> Sites<'a> {
             entries.dedup();
             let goes_round = sites.len() > 1 || graph.contains_edge(sites[0], sites[0]);
             let lengthens = self.slope(&sites) - self.slope(&entries) >= margin;
-            (lengthens && (goes_round || sites[0].calls().is_some()))
-                .then_some(Loop { sites, entries })
+            (lengthens && (goes_round || !sites[0].is_block())).then_some(Loop { sites, entries })
         };
         let mut loops: Vec<_> = kosaraju_scc(&graph).into_iter().filter_map(as_loop).collect();
         loops.sort_by_key(|found| std::cmp::Reverse(found.count(self.top)));
         loops
     }
 
-    /// Whether `work` only keeps step with a branch that code of slope `reference` takes more and
-    /// more often. The branch must lead to it, through nothing but sites that grow as fast; or it
-    /// is a later pass over what the branch collected, and so is not entered more often itself.
-    pub fn follows_a_branch(&self, work: &Loop, reference: f64) -> bool {
-        let slopes: HashMap<_, _> = self.slopes.iter().copied().collect();
-        let is_fast = |site| slopes.get(&site) >= Some(&(reference + RUNAWAY_SLOPE / 2.0));
+    /// Whether `work` outgrows `reference` only for a while, because it keeps step with a branch
+    /// that is taken more and more often. The branch must lead to it, through nothing but sites that
+    /// grow as fast; or it is a later pass over what the branch collected, and is seldom entered
+    /// itself. Filling the heap takes steps, so an allocation cannot outgrow those for long.
+    pub fn is_bounded(&self, work: &Loop, reference: f64) -> bool {
+        if self.metric == Metric::Space {
+            return self.slope_of(Measurement::steps) < reference + RUNAWAY_SLOPE / 2.0;
+        }
+        let is_fast = |site| self.slope(&[site]) >= reference + RUNAWAY_SLOPE / 2.0;
         let least = (self.slope(&work.sites) - RUNAWAY_SLOPE).max(reference + RUNAWAY_SLOPE);
         let least_taken = (work.count(self.top) / MOST_STEPS_PER_BRANCH).max(LEAST_COUNT);
-        let is_later_pass = self.slope(&work.entries) < RUNAWAY_SLOPE;
+        let is_later_pass = self.slope(&work.entries) < RUNAWAY_SLOPE
+            || self.top.count_in(&work.entries) < LEAST_COUNT;
         let fast_flow = NodeFiltered(&self.flow, is_fast);
         self.steeper_than(least).into_iter().any(|branch| {
-            let before = || self.flow.neighbors_directed(branch, Incoming);
-            self.top.count_at(branch) >= least_taken
-                && self.base.count_at(branch) > 0
-                && before().next().is_some()
-                && !before().any(is_fast)
+            let mut before = self.flow.neighbors_directed(branch, Incoming).peekable();
+            (self.top.count_at(branch) >= least_taken && self.base.count_at(branch) > 0)
+                && (before.peek().is_some() && !before.any(is_fast))
                 && Growth::of(&self.curve(&[branch])).least > reference + RUNAWAY_SLOPE
                 && (is_later_pass || has_path_connecting(&fast_flow, branch, work.sites[0], None))
         })
-    }
-
-    /// The sites that outgrow `reference` for no other reason than a busier branch.
-    pub fn bounded(&self, reference: f64, margin: f64) -> Vec<Site> {
-        let fast = Loop { sites: self.steeper_than(reference + margin), entries: Vec::new() };
-        let is_bounded = |work: &Loop| {
-            work.count(self.top) < LEAST_COUNT || self.follows_a_branch(work, reference)
-        };
-        let are_bounded = is_bounded(&fast) && self.loops(reference, margin).iter().all(is_bounded);
-        if are_bounded { fast.sites } else { Vec::new() }
     }
 }

@@ -17,13 +17,13 @@ const HEAP_BYTES_PER_STEP: f64 = 4.0;
 
 /// An unsettled ladder climbs on until a rung would pass this effort. Built-in limits are set
 /// where the worst case still feels instant, so code that is slow only below one shows it by then.
-pub const COSTLY: f64 = 32.0;
+const COSTLY: f64 = 32.0;
 
 /// The least effort at which a cubic's climb ends, and so at which a conviction counts as confirmed.
 pub const CONFIRMED: f64 = COSTLY / 8.0;
 
 /// The effort of a call that about meets the cap, at the two steps a nanosecond of a tight loop.
-pub fn at_the_cap(claim: &Claim) -> f64 {
+fn at_the_cap(claim: &Claim) -> f64 {
     (2.0 * claim.cap_nanos / BIG_STEPS).max(COSTLY)
 }
 
@@ -62,8 +62,9 @@ impl<'a> Climb<'a> {
         self.0.iter().map(|m| effort(m)).reduce(f64::min).unwrap_or(0.0)
     }
 
-    pub fn spent_on_fixed_costs(&self) -> f64 {
-        self.fixed() * self.0.len() as f64
+    /// Whether fixed costs alone have used up what the ladder is worth.
+    pub fn is_futile(&self, claim: &Claim) -> bool {
+        self.fixed() * self.0.len() as f64 > at_the_cap(claim)
     }
 
     /// The effort of the rung that is `depth` below the top, if it clearly owes that to its size.
@@ -93,16 +94,14 @@ impl<'a> Climb<'a> {
         cost.rise().max(1.0).powf(progress)
     }
 
-    /// Whether a rung of this size would stay within this effort, and within the memory limit.
-    pub fn affords(&self, size: u64, most: f64, claim: &Claim) -> bool {
-        self.top().is_none_or(|top| {
-            // Setups and memory are taken to grow at least with the size, and as they have so far.
-            let ratio = size as f64 / top.size() as f64;
-            let own = Curve::new(self.0.iter().map(|m| (m.size(), effort(m))), true).top(2).slope();
-            let growth = self.growth_to(size).max(ratio.powf(own.clamp(1.0, LEAP)));
-            let bytes = top.footprint().unwrap_or(0) as f64 * ratio;
-            self.effort(0) * growth <= most
-                && (most <= COSTLY || bytes <= claim.max_memory as f64 / 2.0)
-        })
+    /// Whether a rung of this size is not costly or, `in_doubt`, is within the cap and the memory.
+    pub fn affords(&self, size: u64, in_doubt: bool, claim: &Claim) -> bool {
+        let Some(top) = self.top() else { return true };
+        // Setups and memory are taken to grow at least with the size, and as they have so far.
+        let ratio = size as f64 / top.size() as f64;
+        let own = Curve::new(self.0.iter().map(|m| (m.size(), effort(m))), true).top(2).slope();
+        let effort = self.effort(0) * self.growth_to(size).max(ratio.powf(own.clamp(1.0, LEAP)));
+        let fits = top.footprint().unwrap_or(0) as f64 * ratio <= claim.max_memory as f64 / 2.0;
+        effort <= if in_doubt && fits { at_the_cap(claim) } else { COSTLY }
     }
 }

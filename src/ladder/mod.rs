@@ -13,6 +13,7 @@ mod tests;
 use effort::{CONFIRMED, Climb};
 
 use crate::evidence::Measurement;
+use crate::growth::Window;
 use crate::manifest::{CacheMode, ScheduleChoice, Settings};
 use crate::report::{EndingCause, Status};
 use crate::support::error::Result;
@@ -24,7 +25,7 @@ pub trait Measurer {
 }
 
 /// A ladder's rungs, and why there are no more.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Walk {
     /// In rising order of size; a declared list keeps its own order.
     pub rungs: Vec<Measurement>,
@@ -71,12 +72,12 @@ pub fn walk(settings: &Settings, claim: &Claim, measurer: &mut dyn Measurer) -> 
     match schedule::resolve(&settings.schedule, claim.complexity) {
         ScheduleChoice::List(sizes) => walker.list(&sizes)?,
         ScheduleChoice::Linear { samples } => {
-            walker.climb(doubling, Phase::Probe)?;
+            walker.walk.ending = walker.climb(doubling, Phase::Probe)?;
             walker.sweep(samples)?;
             walker.refill()?;
         }
         _ => {
-            walker.climb(doubling, Phase::Doubling)?;
+            walker.walk.ending = walker.climb(doubling, Phase::Doubling)?;
             walker.refill()?;
             walker.look_between()?;
         }
@@ -92,10 +93,14 @@ pub fn walk(settings: &Settings, claim: &Claim, measurer: &mut dyn Measurer) -> 
 
 impl<'a> Walker<'a> {
     fn new(settings: &'a Settings, claim: &'a Claim, measurer: &'a mut dyn Measurer) -> Self {
-        let (rungs, checked, ending) = (Vec::new(), Vec::new(), EndingCause::Complete);
-        let walk =
-            Walk { rungs, ending, is_first_call: false, checked, is_between: false, refused: None };
-        Self { settings, claim, measurer, measured: Vec::new(), walk, has_passed: false }
+        Self {
+            settings,
+            claim,
+            measurer,
+            measured: Vec::new(),
+            walk: Walk::default(),
+            has_passed: false,
+        }
     }
 
     fn judge(&self) -> Judgement<'_> {
@@ -113,13 +118,12 @@ impl<'a> Walker<'a> {
 
     fn add(&mut self, measurement: Measurement) {
         self.measured.push(measurement);
+        let window = Window::of(&self.measured, &self.claim.rules, &self.claim.resting);
         let may_choose =
             self.settings.cache_mode == CacheMode::Auto && !self.claim.series_rule_only;
-        self.walk.is_first_call =
-            may_choose && verdict::prefers_first_call(&self.measured, self.claim);
-        let view =
-            if self.walk.is_first_call { Measurement::as_first_call } else { Measurement::clone };
-        self.walk.rungs = self.measured.iter().map(view).collect();
+        self.walk.is_first_call = may_choose && verdict::prefers_first_call(&window);
+        self.walk.rungs =
+            self.measured.iter().map(|m| m.of_call(self.walk.is_first_call)).collect();
     }
 
     /// Measures one rung, a second time if it is stopped far sooner than it should be.
@@ -131,9 +135,8 @@ impl<'a> Walker<'a> {
             return Ok(status);
         }
         self.add(measurement);
-        if status != Status::Ok
-            && matches!(self.judge().finding, Some(Finding::Overrun { confirmed: false, .. }))
-        {
+        let is_sudden = || matches!(self.judge().finding, Some(Finding::Overrun(.., false)));
+        if status != Status::Ok && is_sudden() {
             let again = Measurement { retried: true, ..self.measurer.measure(size)? };
             self.measured.pop();
             self.add(again);
@@ -159,25 +162,23 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
-    fn climb(&mut self, sizes: impl Iterator<Item = u64>, phase: Phase) -> Result<()> {
-        self.walk.ending = EndingCause::Complete;
+    fn climb(&mut self, sizes: impl Iterator<Item = u64>, phase: Phase) -> Result<EndingCause> {
         for size in sizes {
             if let Some(cause) = self.early_stop(size, phase) {
-                self.walk.ending = cause;
+                return Ok(cause);
             } else if phase == Phase::Probe && self.would_pass_the_cap(size) {
                 let message = "predicted to pass the cap".to_owned();
                 self.add(Measurement::stopped(size, Status::Skipped, Some(message)));
-                self.walk.ending = EndingCause::Stopped;
-            } else if self.step(size)? == Status::Ok {
-                continue;
-            } else {
-                let is_refused = self.walk.refused.is_some();
-                self.walk.ending =
-                    if is_refused { EndingCause::Settled } else { EndingCause::Stopped };
+                return Ok(EndingCause::Stopped);
+            } else if self.step(size)? != Status::Ok {
+                return Ok(self
+                    .walk
+                    .refused
+                    .as_ref()
+                    .map_or(EndingCause::Stopped, |_| EndingCause::Settled));
             }
-            break;
         }
-        Ok(())
+        Ok(EndingCause::Complete)
     }
 
     /// The consecutive sizes after a probe that was stopped.
@@ -196,6 +197,7 @@ impl<'a> Walker<'a> {
         let sizes = (last_ok.size() + 1..first_fail.size()).take_while(fits).take(samples as usize);
         let sizes: Vec<_> = sizes.collect();
         self.measured.iter_mut().chain(&mut self.walk.rungs).for_each(|m| m.rung.probe = true);
-        self.climb(sizes.into_iter(), Phase::Sweep)
+        self.walk.ending = self.climb(sizes.into_iter(), Phase::Sweep)?;
+        Ok(())
     }
 }

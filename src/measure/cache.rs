@@ -105,7 +105,7 @@ impl<C: Counter> Cache<C> {
         if let (Some(a), Some(b), Some(c), true) =
             (traced(8), traced(4), traced(2), question.traces_comparisons)
         {
-            known.retain(|limit| limit.size <= size && limit.size > TRACED_SIZE);
+            known.retain(|limit| limit.size < size && limit.size > TRACED_SIZE);
             known.extend(tally.gaps.iter().filter_map(|(&address, &gap)| {
                 let gaps = [*a.get(&address)?, *b.get(&address)?, *c.get(&address)?, gap];
                 let size = limits::foresee(size, gaps).filter(|&size| size > TRACED_SIZE)?;

@@ -113,6 +113,6 @@ fn limits_outside_std_are_foreseen_on_cheap_rungs_and_handed_up_the_ladder() {
     let limits: Vec<_> =
         (7..13).map(|power| instrument.measure(1 << power).unwrap().limits).collect();
     assert_eq!(limits[2], []);
-    assert_eq!([&limits[3], &limits[5]], [&[Limit { size: 10_001, address: 8 }]; 2]);
+    assert_eq!([&limits[3], &limits[5]], [&[Limit { size: 10_000, address: 8 }]; 2]);
     assert_eq!(asked(instrument, |q| q.traces_comparisons), [true, true, true, true, false, false]);
 }

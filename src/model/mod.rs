@@ -3,13 +3,15 @@
 mod law;
 mod magnitude;
 mod parse;
+mod spelling;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-pub use law::{Explosion, Law, Spelling};
+pub use law::{Explosion, Law};
 use magnitude::Magnitude;
+pub use spelling::Spelling;
 
 /// The size variable of a declaration without `params`.
 pub const DEFAULT_VARIABLE: &str = "n";

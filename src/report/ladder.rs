@@ -166,10 +166,11 @@ pub struct Ending {
     pub reason: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EndingCause {
     /// The schedule was walked to its end.
+    #[default]
     Complete,
     /// The calls were big enough, and more rungs would not change the answer.
     Settled,
@@ -341,13 +342,13 @@ pub struct Blame {
     pub frames: Vec<Frame>,
 }
 
-/// A comparison that goes the other way from some size on, such as a window that fills.
+/// A comparison that goes the other way past some size, such as a window that fills.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct LimitReport {
-    /// The estimated size at which it first does.
+    /// An estimate of that size.
     pub param: u64,
-    /// Whether the ladder completed a rung of that size or more.
+    /// Whether the ladder completed a larger rung.
     pub reached: bool,
     pub frame: Frame,
 }

@@ -12,7 +12,7 @@ use crate::manifest::{Ladder, MetricChoice};
 use crate::measure::{Counter, Question};
 use crate::model::{Role, Spelling};
 use crate::process;
-use crate::report::{EndingCause, Kind, LadderReport};
+use crate::report::{EndingCause, Kind, LadderReport, Metric};
 use crate::support::error::Result;
 use crate::verdict::Judgement;
 
@@ -90,7 +90,7 @@ fn spelling(ladder: &Ladder, judgement: &Judgement, instrument: &Instrument) -> 
         is_together.then(|| judgement.law(judgement.work)).flatten().filter(|law| law.power > 1.0);
     let sites = law.and_then(|law| {
         Some(
-            Sites::over(&judgement.window, SUSTAINED_DOUBLINGS)?
+            Sites::over(&judgement.window, SUSTAINED_DOUBLINGS, Metric::Steps)?
                 .steeper_than(law.power - RUNAWAY_SLOPE),
         )
     });

@@ -1,7 +1,7 @@
 //! The rules for time: when it overrules steps, and when caches leave it unable to convict.
 
 use crate::evidence::NEAR_CACHE_BYTES;
-use crate::growth::{Curve, FAR, Growth, LEAP, LEAST_RUNGS, Rules, SUSTAINED_DOUBLINGS, Window};
+use crate::growth::{Curve, FAR, Growth, LEAP, LEAST_RUNGS, SUSTAINED_DOUBLINGS, Window};
 
 /// How far C can rise for no reason but the memory system, by the bytes that a workload touches.
 /// Chasing pointers is the worst case: in a virtual machine it slows 300-fold on the way out to
@@ -14,7 +14,7 @@ const DRIFT_BY_FOOTPRINT: [(u64, f64); 4] =
 const SMOOTH_WITHIN: f64 = 0.16;
 
 /// Whether the calls do ever more work that the counter cannot see; and whether they may.
-pub fn unseen_work(window: &Window, rules: &Rules) -> (bool, bool) {
+pub fn unseen_work(window: &Window, tolerance: f64) -> (bool, bool) {
     let per_step = window.history().iter().filter(|m| m.counts.is_some());
     let per_step =
         per_step.filter_map(|m| Some((m.size(), m.rung.per_call_nanos? / m.steps().max(1) as f64)));
@@ -26,11 +26,11 @@ pub fn unseen_work(window: &Window, rules: &Rules) -> (bool, bool) {
     }
     let growth = Growth::of(&per_step);
     let has_leapt = per_step.top_doublings(SUSTAINED_DOUBLINGS, LEAST_RUNGS).rise() > LEAP;
-    (growth.least > rules.slope_tolerance || has_leapt, growth.slope > rules.slope_tolerance)
+    (growth.least > tolerance || has_leapt, growth.slope > tolerance)
 }
 
 /// Whether a rise in the time's C, `c`, could be the memory system's doing.
-pub fn caches_could_explain(c: &Curve, window: &Window, rules: &Rules) -> bool {
+pub fn caches_could_explain(c: &Curve, window: &Window, tolerance: f64) -> bool {
     let footprints = || window.judged().iter().filter_map(|m| m.footprint());
     let (least, most) = (footprints().min(), footprints().max());
     let is_far = most > Some(NEAR_CACHE_BYTES);
@@ -40,8 +40,7 @@ pub fn caches_could_explain(c: &Curve, window: &Window, rules: &Rules) -> bool {
     }
     let c = c.pooled(LEAST_RUNGS);
     let slopes = c.local_slopes();
-    let rising =
-        slopes.iter().rev().take_while(|&&slope| slope > rules.slope_tolerance / 2.0).count();
+    let rising = slopes.iter().rev().take_while(|&&slope| slope > tolerance / 2.0).count();
 
     // True growth shows while the data still fits in a cache.
     let rise = c.top(rising + 1).points;

@@ -9,7 +9,7 @@ mod rules;
 mod tests;
 
 pub use loops::ORDINARY_SIZE;
-use rules::Examination;
+use rules::{Case, Examination};
 pub use rules::{prefers_first_call, spans_enough};
 
 use crate::autofit;
@@ -49,24 +49,14 @@ pub enum Finding {
     KeepsPace,
     Falling,
     Rising,
-    /// These loops, or places that allocate, outgrow the model while the total does not yet.
-    Runaway {
-        loops: Vec<Loop>,
-        share: f64,
-    },
+    /// These loops or allocations outgrow the model, and have this share of a total that does not.
+    Runaway(Vec<Loop>, f64),
     /// The law has more log factors than the tolerance admits.
     LogFactors,
     /// C leapt by this factor, and went on rising: as this power of n, if that could be told.
-    Cliff {
-        factor: f64,
-        power: Option<f64>,
-    },
-    /// A rung was stopped far too soon; `confirmed` if that happened twice.
-    Overrun {
-        size: u64,
-        status: Status,
-        confirmed: bool,
-    },
+    Cliff(f64, Option<f64>),
+    /// The rung of this size was stopped far too soon; and whether that happened twice.
+    Overrun(u64, Status, bool),
     TooFewRungs,
     TooNarrow,
     /// Time rose, but no more than caches could make it.
@@ -77,9 +67,7 @@ pub enum Finding {
     /// `space` is declared, but the heap was not measured.
     Unmeasured,
     /// The walk was cancelled too soon for what it had found so far to stand.
-    Cut {
-        so_far: Option<Box<Finding>>,
-    },
+    Cut(Option<Box<Finding>>),
 }
 
 impl Finding {
@@ -87,10 +75,8 @@ impl Finding {
         match self {
             Self::Level | Self::Easing | Self::KeepsPace => Verdict::Consistent,
             Self::Falling => Verdict::Faster,
-            Self::Rising | Self::Runaway { .. } | Self::LogFactors | Self::Cliff { .. } => {
-                Verdict::Slower
-            }
-            Self::Overrun { confirmed: true, .. } => Verdict::Slower,
+            Self::Rising | Self::Runaway(..) | Self::LogFactors => Verdict::Slower,
+            Self::Cliff(..) | Self::Overrun(.., true) => Verdict::Slower,
             _ => Verdict::Inconclusive,
         }
     }
@@ -116,15 +102,19 @@ pub struct Judgement<'a> {
 
 pub fn judge<'a>(rungs: &'a [Measurement], claim: &Claim) -> Judgement<'a> {
     let window = Window::of(rungs, &claim.rules, &claim.resting);
-    let examine =
-        |metric| Some(rules::examine(rungs, &window, claim.model(metric)?, metric, claim));
+    let tolerance = claim.rules.slope_tolerance;
+    let examine = |metric| {
+        let model = claim.model(metric)?;
+        Some(Case { rungs, window: &window, claim, model, metric, tolerance }.examine())
+    };
     let mut completed = rungs.iter().filter(|m| m.is_ok()).peekable();
     let is_counted = completed.peek().is_some() && completed.all(|m| m.rung.steps.is_some());
-    let (is_unseen, may_be_unseen) = clock::unseen_work(&window, &claim.rules);
+    let (is_unseen, may_be_unseen) = clock::unseen_work(&window, tolerance);
 
     // Work that steps cannot see adds to the cost; it cannot excuse what they did see.
     let counted = examine(Metric::Steps).filter(|_| is_counted);
-    let is_convicted = counted.as_ref().is_some_and(|found| found.is(Verdict::Slower));
+    let is_convicted =
+        counted.as_ref().is_some_and(|found| found.finding.verdict() == Verdict::Slower);
     let (work, complexity) = match is_counted && (is_convicted || !is_unseen) {
         true => (Metric::Steps, counted),
         false => (Metric::Time, examine(Metric::Time)),
@@ -155,13 +145,6 @@ impl Judgement<'_> {
         self.finding.as_ref().is_some_and(|finding| finding.verdict() == Verdict::Slower)
     }
 
-    /// Withdraws the finding, because the walk that it rests on was cancelled too soon.
-    pub fn withdraw(&mut self) {
-        let so_far = self.finding.take().filter(|found| found.verdict() != Verdict::Inconclusive);
-        (self.finding, self.decided_by) =
-            (Some(Finding::Cut { so_far: so_far.map(Box::new) }), None);
-    }
-
     /// The metric that stands for what was found: of the work, unless space is at fault.
     pub fn metric(&self) -> Metric {
         self.decided_by.filter(|&metric| metric == Metric::Space).unwrap_or(self.work)
@@ -169,7 +152,7 @@ impl Judgement<'_> {
 
     /// Whether the cost leapt at the top, so that no one law describes the ladder.
     pub fn is_sudden(&self) -> bool {
-        matches!(self.finding, Some(Finding::Cliff { .. } | Finding::Overrun { .. }))
+        matches!(self.finding, Some(Finding::Cliff(..) | Finding::Overrun(..)))
     }
 
     /// The series rule on one metric, if it was measured and has a model.
@@ -180,30 +163,24 @@ impl Judgement<'_> {
 
     /// The law of `metric`. Where particular code is at fault, it is that code's law.
     pub fn law(&self, metric: Metric) -> Option<Law> {
-        let rungs = self.window.history();
-        let guilty = match self.finding.as_ref().filter(|_| metric == self.metric()) {
-            Some(Finding::Runaway { loops, .. }) => {
-                naming::name(&Curve::of_counts(rungs, |rung| loops[0].count(rung)))
+        let (rungs, top) = (self.window.history(), self.window.top()?);
+        match self.finding.as_ref().filter(|_| metric == self.metric()) {
+            Some(Finding::Runaway(loops, _)) => {
+                naming::name(&Curve::of_counts(rungs, |m| loops[0].count(m)))
             }
-            Some(Finding::Cliff { power: Some(power), .. }) => {
+            Some(Finding::Cliff(_, Some(power))) => {
                 Some(Law::power((2.0 * power).round() / 2.0, 0))
             }
-            Some(_) if self.is_sudden() => return self.law_past_limit(metric),
-            _ => None,
-        };
-        guilty.or_else(|| autofit::law_of(&self.window, metric))
-    }
-
-    /// Just past a limit, the work that it sets off grows with the distance from it.
-    fn law_past_limit(&self, metric: Metric) -> Option<Law> {
-        let (top, usable) = (self.window.top()?, &self.window.usable);
-        let limit = top.limits.iter().rfind(|limit| limit.size < top.size())?.size - 1;
-        let (below, past) = usable.split_at(usable.partition_point(|m| m.size() <= limit));
-        let each = below.last()?.rung.cost(metric)? / below.last()?.size() as f64;
-        let extra = |m: &&Measurement| {
-            Some((m.size() - limit, (m.rung.cost(metric)? - each * m.size() as f64).max(1.0)))
-        };
-        naming::name(&Curve::new(past.iter().filter_map(extra), metric != Metric::Time))
-            .filter(|law| law.power > 1.0)
+            // Just past a limit, the work that it sets off grows with the distance from it.
+            Some(_) if self.is_sudden() => {
+                let limit = top.limits.iter().rfind(|limit| limit.size < top.size())?.size;
+                let (below, past) = rungs.split_at(rungs.partition_point(|m| m.size() <= limit));
+                let each = below.last()?.steps() as f64 / below.last()?.size() as f64;
+                let extra = |m: &&Measurement| (m.steps() as f64 - each * m.size() as f64).max(1.0);
+                let curve = Curve::new(past.iter().map(|m| (m.size() - limit, extra(m))), true);
+                naming::name(&curve).filter(|law| law.power > 1.0 && metric != Metric::Space)
+            }
+            _ => autofit::law_of(&self.window, metric),
+        }
     }
 }

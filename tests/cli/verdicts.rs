@@ -91,9 +91,9 @@ fn recursion_through_closures_is_a_loop() {
 fn a_limit_that_is_out_of_reach_is_named() {
     let ladder = &PROJECT.report(&["run", "spills_far_off", "--metric", "steps"], 0).ladders[0];
     let limit = &ladder.limits[0];
-    assert_eq!((limit.param, limit.reached), (9_000_001, false));
+    assert_eq!((limit.param, limit.reached), (9_000_000, false));
     assert!(limit.frame.source.as_ref().unwrap().ends_with("// limit"), "{limit:?}");
-    assert!(ladder.notes.iter().any(|note| note.contains("limit near n = 9,000,001")));
+    assert!(ladder.notes.iter().any(|note| note.contains("limit near n = 9,000,000")));
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn steep_growth_near_the_cap_gets_the_rungs_that_it_needs() {
 
 #[test]
 fn a_foreseen_limit_is_passed_before_the_verdict_settles_either_way() {
-    let with_limit = |limit: f64, steps| Call { limit: Some(limit as u64 + 1), ..counted(steps) };
+    let with_limit = |limit: f64, steps| Call { limit: Some(limit as u64), ..counted(steps) };
     let window =
         |limit: f64| move |n: f64| with_limit(limit, 6.0 * n.min(limit) * (n - n.min(limit) / 2.0));
     for limit in [5000.0, 10_000.0, 16_384.0] {
@@ -72,7 +72,7 @@ fn a_number_in_the_code_is_climbed_past_before_a_conviction() {
 #[test]
 fn a_panic_past_a_limit_does_not_fail_a_ladder_that_had_passed() {
     let guarded = |n: f64| match n {
-        ..=100_000.0 => Call { limit: Some(100_001), ..counted(1000.0 * n) },
+        ..=100_000.0 => Call { limit: Some(100_000), ..counted(1000.0 * n) },
         _ => stopped(Status::Panicked),
     };
     let report = Trial::of("n").run(guarded).report;
