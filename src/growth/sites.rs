@@ -133,7 +133,10 @@ impl<'a> Sites<'a> {
             return self.slope_of(Measurement::steps) < reference + RUNAWAY_SLOPE / 2.0;
         }
         let is_fast = |site| self.slope(&[site]) >= reference + RUNAWAY_SLOPE / 2.0;
-        let least = (self.slope(&work.sites) - RUNAWAY_SLOPE).max(reference + RUNAWAY_SLOPE);
+        // Work that started late is steep at first, but its pace is already that of its cause.
+        let Growth { slope, pace, .. } = Growth::of(&self.curve(&work.sites));
+        let least = (pace.map_or(slope, |pace| pace.power.min(slope)) - RUNAWAY_SLOPE)
+            .max(reference + RUNAWAY_SLOPE);
         let least_taken = (work.count(self.top) / MOST_STEPS_PER_BRANCH).max(LEAST_COUNT);
         let is_later_pass = self.slope(&work.entries) < RUNAWAY_SLOPE
             || self.top.count_in(&work.entries) < LEAST_COUNT;

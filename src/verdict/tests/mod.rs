@@ -346,6 +346,17 @@ fn a_branch_that_is_only_taken_more_often_does_not_convict() {
 }
 
 #[test]
+fn a_list_of_collisions_that_only_lately_began_to_be_copied_does_not_convict() {
+    let collisions = |n: f64| n * n / 7e7;
+    let copied = |n: f64| (collisions(n) / 4.0 - 2000.0).max(1.0);
+    let trial = nested("n").up_to(1 << 23);
+    assert_eq!(
+        trial.run(|n| sites(&[6.0 * n, 7.0, copied(n), collisions(n)])).report.verdict,
+        Some(Consistent)
+    );
+}
+
+#[test]
 fn costly_collisions_do_not_convict_but_do_not_excuse_a_real_quadratic() {
     let collisions = |n: f64| n * n / (n + 3e7);
     let costly = nested("n").run(|n| sites(&[3.0 * n, collisions(n), 200.0 * collisions(n)]));
