@@ -32,7 +32,7 @@ impl Assessment<'_> {
 
     fn words(&self, finding: &Finding, law: Option<Law>, ending: Option<&Ending>) -> String {
         let (window, metric) = (&self.judgement.window, self.judgement.metric());
-        let declared = self.claim.model(metric);
+        let declared = self.claim.model(metric).or(self.claim.complexity);
         let model = declared.map_or("", |model| model.text());
         let (cost, grows, outgrows) = match metric {
             Metric::Time => ("time", "grows", "outgrows"),

@@ -79,9 +79,11 @@ impl Walker<'_> {
     fn follow(&mut self, sizes: impl Iterator<Item = u64>) -> Result<bool> {
         let settings = Settings { full: false, ..self.settings.clone() };
         let mut other = Walker::new(&settings, self.claim, self.measurer);
+        other.has_passed = true;
         other.walk.ending = other.climb(sizes, Phase::Doubling)?;
-        let (convicts, mut walk) = (other.judge().verdict() == Some(Verdict::Slower), other.walk);
+        let (convicts, mut walk) = (other.judge().convicts(), other.walk);
         if let Some(cancelled) = walk.rungs.pop_if(|m| m.rung.status == Status::Cancelled) {
+            self.walk.is_in_doubt = true;
             self.add(cancelled);
             return Ok(true);
         }

@@ -39,12 +39,15 @@ pub struct Walk {
     pub is_between: bool,
     /// A size that the workload refused, and that was tried only to be thorough.
     pub refused: Option<Measurement>,
+    /// Whether a pass was still to be put to some test when the walk ended.
+    is_in_doubt: bool,
 }
 
 impl Walk {
     /// Whether the ladder got as far as an early stop would have needed, to acquit or to convict.
     pub fn got_far_enough(&self, to_convict: bool) -> bool {
-        Climb::of(&self.rungs).effort(0) >= if to_convict { CONFIRMED } else { 1.0 }
+        let effort = Climb::of(&self.rungs).effort(0);
+        if to_convict { effort >= CONFIRMED } else { effort >= 1.0 && !self.is_in_doubt }
     }
 }
 
@@ -135,7 +138,8 @@ impl<'a> Walker<'a> {
             return Ok(status);
         }
         self.add(measurement);
-        let is_sudden = || matches!(self.judge().finding, Some(Finding::Overrun(.., false)));
+        let is_sudden =
+            || matches!(self.judge().finding, Some(Finding::Overrun(at, _, false)) if at == size);
         if status != Status::Ok && is_sudden() {
             let again = Measurement { retried: true, ..self.measurer.measure(size)? };
             self.measured.pop();

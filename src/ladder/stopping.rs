@@ -38,6 +38,7 @@ impl Walker<'_> {
         // Limits are seldom above ordinary sizes, so straight growth there is not one's doing.
         let is_confirmed = is_firm && top > ORDINARY_SIZE && climb.effort(0) >= CONFIRMED;
         if limit.is_none() && (has_settled && has_units || is_confirmed) {
+            self.walk.is_in_doubt = false;
             return Some(EndingCause::Settled);
         }
         // Where the next rung could overturn the verdict, it is worth as much as the cap allows.
@@ -46,7 +47,7 @@ impl Walker<'_> {
         // A doubling ladder goes a rung past its first big one, however steep: a limit may be there.
         let is_long = climb.effort(1) >= 1.0 && judgement.window.usable.len() > LEAST_RUNGS;
         let is_costly = !climb.affords(next, is_in_doubt && judgement.window.is_wide(), claim);
-        self.has_passed |= has_settled;
+        (self.has_passed, self.walk.is_in_doubt) = (self.has_passed || has_settled, is_in_doubt);
         (is_costly && (is_long || phase == Phase::Sweep)).then_some(EndingCause::Costly)
     }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::Attempt;
 use super::child::Stop;
 use super::counting::{Company, Counter, Question, Tally};
-use crate::evidence::{Limit, Measurement};
+use crate::evidence::{Limit, Measurement, NOMINAL_NANOS_PER_STEP};
 use crate::growth::limits;
 use crate::manifest::{CacheMode, Settings};
 use crate::report::Status;
@@ -81,11 +81,15 @@ impl<C: Counter> Cache<C> {
             Err(stop) => return Ok(Err(stop)),
         };
         // It may have been a stall, so a rung that is over the cap is not remembered.
-        if !company.is_timed() && tally.measurement.nominal_nanos() > self.cap_nanos {
+        let nanos = tally
+            .measurement
+            .nominal_nanos()
+            .max(tally.measurement.first().steps() as f64 * NOMINAL_NANOS_PER_STEP);
+        if !company.is_timed() && nanos > self.cap_nanos {
             return Ok(Err(Stop(Status::KilledAtCap, None)));
         }
-        // Reading the source is worth it only for a large rung that has more than doubled.
-        if tally.measurement.first().steps() > (3 * steps(0)).max(HINTED_STEPS) {
+        // Reading the source is worth it only for a large rung whose cost has clearly more than doubled.
+        if tally.measurement.first().steps() > (9 * steps(0) / 4).max(HINTED_STEPS) {
             tally.measurement.hints = self.hints(tally.measurement.first());
         }
         tally.measurement.limits = self.limits(&question, &tally);

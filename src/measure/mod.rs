@@ -84,7 +84,7 @@ impl<T: Timer, C: Counter> Instrument<T, C> {
         let timed = match self.timer.as_ref().map(|timer| timer.time(timing)).transpose()? {
             // After an interrupt, what was counted ahead is still worth reporting.
             Some(Err(Stop(Status::Cancelled, _)))
-                if self.counter.as_ref().is_some_and(|c| c.holds(size)) =>
+                if deadline.is_none() && self.counter.as_ref().is_some_and(|c| c.holds(size)) =>
             {
                 self.is_untimed = true;
                 None

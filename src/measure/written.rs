@@ -8,8 +8,11 @@ use proc_macro2::{TokenStream, TokenTree};
 /// A function's bounds are seldom further than this many lines from its loop.
 const NEAR_LINES: usize = 25;
 
-/// The whole numbers near `line` of `source`, and those of the constants that are named there.
-/// `1 << 14` and `8 * 1024` count as one number.
+/// In tokens: `WINDOW: usize = 1 << 14` has eight.
+const LONGEST_VALUE: usize = 8;
+
+/// The whole numbers near `line` of `source`, and those that the file gives to any constant, field
+/// or variable that is named there. `1 << 14` and `8 * 1024` count as one number.
 pub fn numbers(source: &str, line: usize) -> Vec<u64> {
     let mut tokens = Vec::new();
     flatten(source.parse().unwrap_or_default(), &mut tokens);
@@ -17,12 +20,14 @@ pub fn numbers(source: &str, line: usize) -> Vec<u64> {
     let near: Vec<_> = tokens.iter().filter(is_near).map(|(_, text)| text.as_str()).collect();
     let names: HashSet<_> = near.iter().copied().collect();
     let all: Vec<_> = tokens.iter().map(|(_, text)| text.as_str()).collect();
-    let constants = all.split(|&token| token == ";").filter_map(|item| {
-        let start =
-            item.windows(2).rposition(|pair| pair[0] == "const" && names.contains(pair[1]))?;
-        Some(&item[start..])
+    let values = (0..all.len()).filter_map(|at| match all[at..] {
+        [name, ":" | "=", ..] if names.contains(name) => {
+            all[at..].split(|t| [",", ";"].contains(t)).next()
+        }
+        _ => None,
     });
-    constants.chain([&near[..]]).flat_map(evaluate).collect()
+    let values = values.map(|value| &value[..value.len().min(LONGEST_VALUE)]);
+    values.chain([&near[..]]).flat_map(evaluate).collect()
 }
 
 fn flatten(stream: TokenStream, into: &mut Vec<(usize, String)>) {
@@ -45,12 +50,12 @@ fn evaluate<'a>(tokens: &'a [&str]) -> impl Iterator<Item = u64> + 'a {
 
 #[cfg(test)]
 #[test]
-fn numbers_are_taken_from_nearby_lines_and_from_the_constants_named_there() {
+fn numbers_are_taken_from_nearby_lines_and_from_what_is_named_there() {
     let far = "\n".repeat(40);
     let source = format!(
-        "const USED: usize = 8 * 1024;\nconst OTHER: u32 = 77;{far}f(USED, 10_000u32, 1 << 12) // 5"
+        "const USED: usize = 8 * 1024;\nconst OTHER: u32 = 77;\nC {{ a: 77, field: 3000 }};{far}f(USED, c.field, 10_000u32, 1 << 12) // 5"
     );
-    let mut found = numbers(&source, 42);
+    let mut found = numbers(&source, 43);
     found.retain(|&number| number > 1024 || number == 77 || number == 5);
-    assert_eq!(found, [8192, 10_000, 4096]);
+    assert_eq!(found, [8192, 3000, 10_000, 4096]);
 }

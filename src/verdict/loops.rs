@@ -5,6 +5,7 @@ use super::rules::Case;
 use crate::evidence::Measurement;
 use crate::growth::sites::{LEAST_COUNT, Loop, RUNAWAY_SLOPE, Sites};
 use crate::growth::{Curve, FAR, Growth, LEAST_RUNGS, SUSTAINED_DOUBLINGS};
+use crate::report::Metric;
 
 /// A smaller part of the cost would take over only at sizes thousands of times larger.
 const LEAST_SHARE: f64 = 0.001;
@@ -39,10 +40,11 @@ impl Case<'_> {
         let mut loops = sites.loops(reference, margin);
         loops.retain(is_free);
 
-        let has_end = loops.is_empty() && !is_free(&fast) && fast.count(top) < total;
-        let rest = |m: &Measurement| {
-            (m.rung.cost(self.metric).unwrap_or(1.0) as u64).saturating_sub(fast.count(m))
-        };
+        let has_end = self.metric == Metric::Steps
+            && loops.is_empty()
+            && !is_free(&fast)
+            && fast.count(top) < total;
+        let rest = |m: &Measurement| m.steps().saturating_sub(fast.count(m));
         let may_matter = |found: &&Loop| sites.share(&found.sites) >= LEAST_SHARE / FAR;
         let has_suspect =
             loops.iter().filter(may_matter).any(|found| growth(&found.sites).heading > least);

@@ -66,8 +66,9 @@ extern "C" fn unusual_block(guard: &AtomicU32, slot: os::ReturnSlot) {
     if index == WATCHED {
         let offset = ptr::from_ref(guard).addr().wrapping_sub(GUARDS.get().as_ptr().addr());
         stacks::enter_block(address(offset / size_of::<u32>()), slot);
-    } else if tables::own().is_some_and(|table| table.add(index as usize, 1) != 0) {
-        spend(TICK);
+    } else if let Some(before @ 1..) = tables::own().map(|table| table.add(index as usize, 1)) {
+        // A thread that takes over a table gets here with any count.
+        spend(if before.is_multiple_of(TICK) { TICK } else { 0 });
     }
 }
 

@@ -135,6 +135,38 @@ fn an_allocation_that_grows_beside_a_fixed_one_convicts() {
 }
 
 #[test]
+fn a_heap_that_grows_convicts_however_few_the_steps() {
+    let trial = Trial { space: Model::parse("1").ok(), ..Trial::of("1").up_to(1 << 16) };
+    let reserves = |n: f64| Call {
+        heap_bytes: Some(8.0 + n),
+        sites: vec![(0, 9.0), (HEAP | 1, 8.0), (HEAP | 2, n)],
+        ..counted(9.0)
+    };
+    assert_eq!(trial.run(reserves).report.verdict, Some(Slower));
+}
+
+#[test]
+fn growth_between_the_rungs_convicts_even_if_a_larger_size_panics() {
+    let cost = |n: f64| match n % 2.0 == 1.0 {
+        true if n > 100_000.0 => stopped(Status::Panicked),
+        true => counted(9.0 * n + n * n / 200.0),
+        false => counted(900.0 + 9.0 * n),
+    };
+    assert_eq!(Trial::of("n").up_to(1 << 19).run(cost).report.verdict, Some(Slower));
+}
+
+#[test]
+fn a_pass_that_was_cut_short_of_a_limit_does_not_stand() {
+    let cut = |limit| {
+        let cost = |n: f64| {
+            if n > 4e4 { stopped(Status::Cancelled) } else { Call { limit, ..counted(1000.0 * n) } }
+        };
+        Trial::of("n").run(cost).walk.got_far_enough(false)
+    };
+    assert_eq!([cut(None), cut(Some(100_000))], [true, false]);
+}
+
+#[test]
 fn two_log_factors_are_one_too_many() {
     let cost = |n: f64| counted(n * n.log2() * (n.log2() + 3.0));
     assert_eq!((verdict("n", cost), verdict("n log n", cost)), (Slower, Consistent));
