@@ -28,6 +28,9 @@ const TRACED_SIZE: u64 = 256;
 /// A ladder is not convicted on fewer steps than this, unless the cap or its schedule ends it.
 const HINTED_STEPS: u64 = 1 << 25;
 
+/// The very heaviest blocks may be std's, with no line of the caller's in them.
+const HINTED_BLOCKS: usize = 8;
+
 pub struct Cache<C> {
     pub counter: C,
     cap_nanos: f64,
@@ -122,10 +125,10 @@ impl<C: Counter> Cache<C> {
 
     fn hints(&self, rung: &Measurement) -> Vec<u64> {
         let sites = rung.profile().into_iter().flat_map(|profile| &profile.sites);
-        let heaviest =
-            sites.filter(|(site, _)| site.is_block()).max_by_key(|&(site, count)| (count, site));
-        let numbers =
-            heaviest.map(|(&block, _)| self.counter.numbers_near(block)).unwrap_or_default();
+        let mut blocks: Vec<_> =
+            sites.filter(|(site, _)| site.is_block()).map(|(&site, _)| site).collect();
+        blocks.sort_by_key(|&block| (std::cmp::Reverse(rung.count_at(block)), block));
+        let numbers = self.counter.numbers_near(&blocks[..blocks.len().min(HINTED_BLOCKS)]);
         let ahead = numbers.into_iter().filter(|&number| number > rung.size() / 4);
         ahead.collect::<BTreeSet<_>>().into_iter().collect()
     }

@@ -1,6 +1,6 @@
 //! Counting a rung.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use super::child::{Answer, Limits, Stop};
@@ -28,8 +28,8 @@ pub trait Counter {
     fn count(&self, question: &Question) -> Attempt<Tally>;
     /// Whether the code at this address is std's alone, and was not inlined into anyone's.
     fn is_std(&self, address: u64) -> bool;
-    /// The numbers that are written in the declaration, or near the code of this block outside std.
-    fn numbers_near(&self, block: Site) -> Vec<u64>;
+    /// The numbers that are written in the declaration, or near these blocks' code outside std.
+    fn numbers_near(&self, blocks: &[Site]) -> Vec<u64>;
 }
 
 /// What else measures the rung, or runs at the same time. That decides who holds it to the cap.
@@ -159,11 +159,16 @@ impl Counter for Runner<'_> {
         places.filter(|place| place.line.is_some()).all(|place| place.is_std())
     }
 
-    fn numbers_near(&self, block: Site) -> Vec<u64> {
-        let places = self.built.harness.counted.iter().flat_map(|c| c.symbols.of_block(block));
-        let near = places.filter(|place| !place.is_std()).filter_map(|place| {
-            let source = std::fs::read_to_string(self.shadow.real_paths(&place.file)).ok()?;
-            Some(written::numbers(&source, place.line? as usize))
+    fn numbers_near(&self, blocks: &[Site]) -> Vec<u64> {
+        let symbols = self.built.harness.counted.iter().map(|counted| &counted.symbols);
+        let places = symbols.flat_map(|symbols| blocks.iter().flat_map(|&at| symbols.of_block(at)));
+        let lines: HashSet<_> = places
+            .filter(|place| !place.is_std())
+            .filter_map(|place| Some((place.file, place.line?)))
+            .collect();
+        let near = lines.into_iter().filter_map(|(file, line)| {
+            let source = std::fs::read_to_string(self.shadow.real_paths(&file)).ok()?;
+            Some(written::numbers(&source, line as usize))
         });
         let workload = &self.ladder.workload;
         let declared =

@@ -35,7 +35,7 @@ impl Counter for FakeCounter {
         address == 0
     }
 
-    fn numbers_near(&self, _: Site) -> Vec<u64> {
+    fn numbers_near(&self, _: &[Site]) -> Vec<u64> {
         Vec::new()
     }
 }
