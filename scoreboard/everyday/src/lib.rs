@@ -6,6 +6,7 @@
 
 pub mod allowance;
 pub mod files;
+pub mod held_out;
 pub mod hidden;
 pub mod inputs;
 pub mod lazy;
