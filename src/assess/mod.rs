@@ -56,6 +56,8 @@ pub fn declared(ladder: &Ladder) -> LadderReport {
         complexity: text(&ladder.complexity),
         space_complexity: text(&ladder.space),
         tags: ladder.tags.clone(),
+        known: ladder.known.clone(),
+        regression_threshold: ladder.settings.regression_threshold,
         schedule: schedule::resolve(&ladder.settings.schedule, ladder.complexity.as_ref()).kind(),
         max_seconds_per_call: Some(ladder.settings.cap.as_secs_f64()),
         max_memory: Some(ladder.settings.max_memory),

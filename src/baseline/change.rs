@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::costs::{self, Costs, Ratios};
 use super::law::Laws;
-use super::{lost, ok_rungs};
+use super::{lost, lost_its_steps, ok_rungs};
 use crate::model::DEFAULT_VARIABLE;
 use crate::report::ChangeStatus::{Improved, NotCompared, Regressed, Unchanged};
 use crate::report::{Change, Environment, Kind, LadderReport, Metric};
@@ -19,7 +19,7 @@ const NOISY_THRESHOLD_PERCENT: f64 = 25.0;
 /// Keeps rounding from pushing a change of exactly the threshold over it.
 const ROUNDING_PERCENT: f64 = 1e-9;
 
-pub fn between(then: &LadderReport, now: &LadderReport, threshold_percent: Option<f64>) -> Change {
+pub fn between(then: &LadderReport, now: &LadderReport) -> Change {
     if ok_rungs(then).next().is_none() {
         return Change::of(now, NotCompared, "The baseline has no measurements of it.");
     }
@@ -33,9 +33,13 @@ pub fn between(then: &LadderReport, now: &LadderReport, threshold_percent: Optio
         return Change::of(now, Regressed, loss.map_or_else(unexplained, |loss| loss.sentence));
     }
     let mut change = match costs::shared_metric(then, now) {
-        Some(metric) => by_law_and_cost(then, now, metric, other_build, threshold_percent),
+        Some(metric) => by_law_and_cost(then, now, metric, other_build),
         None => Change::of(now, NotCompared, "One run was judged by time, and the other has none."),
     };
+    if lost_its_steps(now, then) && change.status != Regressed {
+        change.status = NotCompared;
+        change.reason = format!("Its steps could not be counted this time. {}", change.reason);
+    }
     match loss {
         Some(loss) if loss.is_regression => {
             change.status = Regressed;
@@ -52,7 +56,6 @@ fn by_law_and_cost(
     now: &LadderReport,
     metric: Metric,
     other_build: Option<String>,
-    threshold_percent: Option<f64>,
 ) -> Change {
     let unlike =
         other_build.or_else(|| difference(then, now, machine).filter(|_| metric == Metric::Time));
@@ -67,7 +70,7 @@ fn by_law_and_cost(
         (Some(why), _) => (NotCompared, format!("Costs are not compared: {why}.")),
         (None, Some(ratio)) => {
             let default = if exact { EXACT_THRESHOLD_PERCENT } else { NOISY_THRESHOLD_PERCENT };
-            let threshold = threshold_percent.unwrap_or(default);
+            let threshold = now.regression_threshold.unwrap_or(default);
             let percent = (ratio - 1.0) * 100.0;
             let status = match percent.abs() > threshold + ROUNDING_PERCENT {
                 true if percent > 0.0 => Regressed,

@@ -27,6 +27,9 @@
 //! Figures are *exact* if they are steps that were repeatable in both runs, from the same kind of
 //! build, at the same sizes. The default threshold is 2% for exact figures and 25% for others.
 //!
+//! A ladder whose steps could not be counted, and were in the baseline, is *not compared* unless it
+//! regressed by time.
+//!
 //! Runs that share fewer than three sizes are interpolated in log space, if that reaches larger
 //! sizes than they share. Runs whose ranges do not overlap are compared by law alone.
 
@@ -49,13 +52,12 @@ pub fn compare(
     baseline: &Report,
     ladders: &[LadderReport],
     still_declared: &dyn Fn(&LadderReport) -> bool,
-    threshold_percent: Option<f64>,
 ) -> BaselineReport {
     let saved = by_key(&baseline.ladders);
     let present = ladders.iter().map(|now| match (unmeasured(now), saved.get(&key(now))) {
         (Some(why), _) => Change::of(now, ChangeStatus::NotCompared, why),
         (None, None) => Change::of(now, ChangeStatus::New, "It is not in the baseline."),
-        (None, Some(then)) => change::between(then, now, threshold_percent),
+        (None, Some(then)) => change::between(then, now),
     });
     let gone = absent(&baseline.ladders, ladders)
         .filter(|then| !still_declared(then))
@@ -63,8 +65,14 @@ pub fn compare(
     BaselineReport { file: file.to_owned(), changes: present.chain(gone).collect() }
 }
 
+/// For a run that was to be held to a baseline which does not exist.
+pub fn missing(file: &str, ladders: &[LadderReport]) -> BaselineReport {
+    let change = |now| Change::of(now, ChangeStatus::NotCompared, "There is no baseline yet.");
+    BaselineReport { file: file.to_owned(), changes: ladders.iter().map(change).collect() }
+}
+
 /// What `--save-baseline` writes over `old`: the run, plus the old entries of declared ladders that
-/// it did not select, did not get to measure or had to cut short, so that a partial run loses
+/// it did not select, did not get to measure, had to cut short or could not count, so that a partial run loses
 /// nothing.
 pub fn updated(
     old: Option<&Report>,
@@ -74,7 +82,13 @@ pub fn updated(
     let old = old.map_or(&[][..], |old| &old.ladders);
     let saved = by_key(old);
     let present = run.ladders.iter().map(|now| match saved.get(&key(now)) {
-        Some(&then) if unmeasured(now).is_some() || was_cut_below(now, then) => then,
+        Some(&then)
+            if unmeasured(now).is_some()
+                || was_cut_below(now, then)
+                || lost_its_steps(now, then) =>
+        {
+            then
+        }
         _ => now,
     });
     let unselected = absent(old, &run.ladders).filter(|then| still_declared(then));
@@ -114,6 +128,11 @@ fn was_cut_below(now: &LadderReport, then: &LadderReport) -> bool {
     let top = |ladder| ok_rungs(ladder).map(|rung| rung.param).max();
     now.ending.as_ref().is_some_and(|ending| ending.cause == EndingCause::Budget)
         && top(now) < top(then)
+}
+
+/// Whether `then` has steps, and `now` should have had them too.
+fn lost_its_steps(now: &LadderReport, then: &LadderReport) -> bool {
+    now.uncounted && ok_rungs(then).any(|rung| rung.steps.is_some())
 }
 
 fn ok_rungs(ladder: &LadderReport) -> impl Iterator<Item = &Rung> {

@@ -48,7 +48,8 @@ fn stopped(mut ladder: LadderReport, param: u64, status: Status) -> LadderReport
 }
 
 fn change_with(then: LadderReport, now: LadderReport, threshold: Option<f64>) -> Change {
-    compare("base.json", &Report::new(vec![then]), &[now], &|_| true, threshold).changes.remove(0)
+    let now = LadderReport { regression_threshold: threshold, ..now };
+    compare("base.json", &Report::new(vec![then]), &[now], &|_| true).changes.remove(0)
 }
 
 fn change(then: LadderReport, now: LadderReport) -> Change {
@@ -203,7 +204,7 @@ fn only_undeclared_ladders_are_gone() {
     let old = Report::new(["kept", "unselected", "removed"].map(|n| named(n, linear(1))).into());
     let elsewhere = LadderReport { package: "other".to_owned(), ..named("removed", linear(1)) };
     let run = [elsewhere, named("kept", linear(1))];
-    let report = compare("base.json", &old, &run, &|ladder| ladder.name != "removed", None);
+    let report = compare("base.json", &old, &run, &|ladder| ladder.name != "removed");
     let changes: Vec<_> = report.changes.iter().map(|c| (c.name.as_str(), c.status)).collect();
     assert_eq!(changes, [("removed", New), ("kept", Unchanged), ("removed", Gone)]);
 }
@@ -232,4 +233,14 @@ fn a_ladder_cut_by_the_budget_does_not_shorten_the_baseline() {
     };
     assert_eq!(saved(stopped(linear(2), 400, Status::Cancelled)), old);
     assert_ne!(saved(stopped(linear(2), 1600, Status::Cancelled)), old);
+}
+
+#[test]
+fn a_run_that_could_not_count_neither_passes_for_a_counted_one_nor_replaces_it() {
+    let mut now = LadderReport { uncounted: true, ..timed(linear(1)) };
+    now.rungs.iter_mut().for_each(|rung| rung.steps = None);
+    assert_eq!(status(linear(1), now.clone()), NotCompared);
+    let old = Report::new(vec![linear(1)]);
+    assert_eq!(updated(Some(&old), &Report::new(vec![now.clone()]), &|_| true), old);
+    assert_eq!(status(linear(1), LadderReport { uncounted: false, ..now }), Unchanged);
 }

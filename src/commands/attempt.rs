@@ -10,7 +10,7 @@ use crate::manifest::Ladder;
 use crate::output::Output;
 use crate::support::error::{Error, Result, SourceFile};
 
-use crate::report::Outcome;
+use crate::report::{Outcome, Verdict};
 use crate::session::{self, Session, Wanted};
 use crate::support::progress::Progress;
 use crate::workspace::Workspace;
@@ -33,15 +33,19 @@ pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
 
     let session = Session::open(&workspace, progress, &packages, &declared, &selected)?;
     let mut ladders = Vec::new();
-    session.measure(Wanted { description: true, ..Wanted::default() }, &mut |one| {
-        ladders.push(one.report);
-        Ok(())
-    })?;
+    session.measure(
+        Wanted { auto_fit: true, description: true, ..Wanted::default() },
+        &mut |one| {
+            ladders.push(one.report);
+            Ok(())
+        },
+    )?;
     for ladder in &mut ladders {
         if let Some(flags) = ladder.error.as_deref().and_then(flags_for_keys) {
             progress.say(&format!("with `try`, keys are given as flags: {flags}"));
         }
-        let has_worked = ladder.outcome(true) == Outcome::Passed;
+        let has_worked =
+            ladder.outcome(true) == Outcome::Passed || ladder.verdict == Some(Verdict::Slower);
         ladder.declaration =
             has_worked.then(|| declaration(arguments, &name, ladder.law.as_deref()));
         output.ladder(ladder, false)?;
@@ -49,7 +53,7 @@ pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
     output.finish(&session::report(ladders))
 }
 
-fn declaration(arguments: &Try, name: &str, complexity: Option<&str>) -> String {
+fn declaration(arguments: &Try, name: &str, law: Option<&str>) -> String {
     let keys = [
         ("name", Some(name)),
         ("bin", arguments.bin.as_deref()),
@@ -59,7 +63,7 @@ fn declaration(arguments: &Try, name: &str, complexity: Option<&str>) -> String 
         ("setup-each", arguments.setup_each.as_deref()),
         ("run", Some(&*arguments.run)),
         ("check", arguments.check.as_deref()),
-        ("complexity", complexity),
+        ("complexity", arguments.complexity.as_deref().or(law)),
     ];
     let lines =
         keys.into_iter().filter_map(|(key, text)| Some(format!("{key} = {}", Value::from(text?))));

@@ -134,19 +134,12 @@ pub(crate) struct GateFlags {
     /// Save the report as a baseline
     #[arg(long, value_name = "FILE")]
     pub save_baseline: Option<PathBuf>,
-    /// The rise in cost that fails [default: 2 for repeatable steps, else 25]
-    #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = percent)]
-    pub regression_threshold: Option<f64>,
     /// Share this much measuring time among the ladders
     #[arg(long, value_name = "SECONDS", value_parser = parsers::seconds)]
     pub total_seconds: Option<f64>,
     /// Take only this part of the selection, such as 2/4
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
-}
-
-fn percent(text: &str) -> Result<f64, String> {
-    parsers::tolerance(text.trim_end_matches('%'))
 }
 
 #[derive(Debug, Args)]
@@ -160,6 +153,9 @@ pub(crate) struct Try {
     /// Makes a fresh, mutable `input` for each call
     #[arg(long, value_name = "EXPR")]
     pub setup_each: Option<String>,
+    /// The model to judge it against; without one, the law is only estimated
+    #[arg(long, value_name = "MODEL")]
+    pub complexity: Option<String>,
     /// Must be true of `result`
     #[arg(long, value_name = "EXPR")]
     pub check: Option<String>,

@@ -59,14 +59,11 @@ impl<'a> Gate<'a> {
         report: &Report,
         still_declared: &dyn Fn(&LadderReport) -> bool,
     ) -> Option<BaselineReport> {
-        let (path, against) = self.flags.baseline.as_ref().zip(self.against.as_ref())?;
-        Some(baseline::compare(
-            &path.to_string_lossy(),
-            against,
-            &report.ladders,
-            still_declared,
-            self.flags.regression_threshold,
-        ))
+        let file = &self.flags.baseline.as_ref()?.to_string_lossy();
+        Some(match &self.against {
+            Some(against) => baseline::compare(file, against, &report.ladders, still_declared),
+            None => baseline::missing(file, &report.ladders),
+        })
     }
 
     pub fn save(

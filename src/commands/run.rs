@@ -15,6 +15,9 @@ use crate::support::progress::Progress;
 pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<Outcome> {
     let mut output = Output::open(&arguments.output, progress)?;
     let gate = Gate::open(&arguments.gate, &output, progress)?;
+    if arguments.settings.regression_threshold.is_some() && arguments.gate.baseline.is_none() {
+        progress.say("--regression-threshold has no effect without --baseline");
+    }
     let total = arguments.gate.total_seconds.map(Duration::from_secs_f64);
     let job = Job {
         cargo: arguments.cargo.clone(),

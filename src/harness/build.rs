@@ -14,7 +14,7 @@ use super::lockfile::Lockfile;
 use super::sources::{self, Entry};
 use super::symbols::Symbols;
 use super::unit::{self, Placement, Unit};
-use super::{Built, Counted, Flavour, Harness, Shadow, diagnostics, inventory, manifests};
+use super::{Built, Counted, Flavour, Harness, Shadow, diagnostics, faults, inventory, manifests};
 use crate::manifest::{Ladder, MetricChoice};
 use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
@@ -227,6 +227,9 @@ impl Builder<'_> {
         let missing =
             job.flavours().find(|&f| !output.executables.contains_key(&job.unit.bench_name(f)));
         let Some(flavour) = missing else { return self.finish(job, output) };
+        if let Some(fault) = output.machine_fault() {
+            return Err(fault);
+        }
         let bench = job.unit.bench_name(flavour);
         let errors = output.errors_of(&bench);
         if self.set_aside_named(job, &errors) {
@@ -339,6 +342,7 @@ impl Builder<'_> {
             };
             match (answer, flavour) {
                 (Err(error), _) if crate::process::signal().is_some() => return Err(error),
+                (Err(error), _) if let Some(fault) = faults::named_in(&error.to_string()) => return Err(fault),
                 (Ok((inventory, _)), _) if !holds(&inventory.ladders) && !job.force => job.force = true,
                 (Ok((inventory, _)), _) if !holds(&inventory.ladders) => job.give_up(
                     &Error::new("Cargo did not rebuild the harness").help("check the system clock, or delete the `ladder` folder in the target directory"),

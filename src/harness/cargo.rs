@@ -17,7 +17,7 @@ use escargot::CargoBuild;
 
 use super::unit::Unit;
 use super::wrapper::{HarnessPlan, Original, PLAN_VARIABLE, Plan};
-use super::{Flavour, Shadow, manifests};
+use super::{Flavour, Shadow, faults, manifests};
 use crate::process::{self, Group};
 use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
@@ -254,6 +254,19 @@ impl Output {
             Message::BuildScriptExecuted(script) => self.build_scripts.push(script),
             _ => {}
         }
+    }
+
+    /// What the linker says is in a note. An error's own text may quote the user's code.
+    pub fn machine_fault(&self) -> Option<Error> {
+        let notes = self
+            .errors
+            .iter()
+            .filter(|(_, error)| error.spans.is_empty())
+            .flat_map(|(_, error)| [error].into_iter().chain(&error.children));
+        notes
+            .map(|note| &note.message)
+            .chain([&self.complaint])
+            .find_map(|text| faults::named_in(text))
     }
 
     pub fn errors_of(&self, target: &str) -> Vec<&Diagnostic> {

@@ -4,6 +4,7 @@
 mod build;
 mod cargo;
 mod diagnostics;
+mod faults;
 mod generate;
 mod inventory;
 mod lockfile;

@@ -10,9 +10,9 @@ use super::{Code, Context, Ladder, Workload};
 use crate::model::{DEFAULT_VARIABLE, Model, Role};
 use crate::report::Kind;
 use crate::support::error::{Error, Result, Span};
-use crate::support::paths;
+use crate::support::{paths, text};
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "name",
     "run",
     "setup",
@@ -27,6 +27,7 @@ const KEYS: [&str; 14] = [
     "params",
     "kind",
     "repeats",
+    "known",
 ];
 
 const DEFAULT_REPEATS: u64 = 5;
@@ -76,6 +77,7 @@ pub fn read(table: &Table, context: &Context) -> Result<(String, Span, Vec<Ladde
             let model = |value: &Value| model(value, &named);
             ladders.push(Ladder {
                 name: format!("{name}{suffix}"),
+                known: None,
                 suffix,
                 package: context.package.to_owned(),
                 workload: workload.clone(),
@@ -91,7 +93,40 @@ pub fn read(table: &Table, context: &Context) -> Result<(String, Span, Vec<Ladde
             });
         }
     }
+    table.get("known").map(|known| mark_known(known, &mut ladders)).transpose()?;
     Ok((name, name_span, ladders))
+}
+
+/// `known` is one reason for all of the declaration's ladders, or a table of reasons by case.
+fn mark_known(known: &Value, ladders: &mut [Ladder]) -> Result<()> {
+    if ladders.iter().any(|ladder| ladder.complexity.is_none() && ladder.space.is_none()) {
+        let error = known.invalid("a ladder with no model cannot be slower");
+        return Err(error.help("add `complexity`, or remove `known`"));
+    }
+    let table = known.is_table().then(|| known.table()).transpose()?;
+    for entry in table.as_ref().map_or(std::slice::from_ref(known), Table::entries) {
+        let example = "say why it is slower, as in `known = \"rescans the input\"`";
+        let reason = entry.string().map_err(|error| error.help(example))?;
+        let is_meant = |ladder: &Ladder| {
+            table.is_none()
+                || format!("{}/", ladder.suffix).starts_with(&format!("/{}/", entry.key))
+        };
+        if !ladders.iter().any(is_meant) {
+            let cases = ladders.iter().filter_map(|ladder| ladder.suffix.split('/').nth(1));
+            return Err(Error::new(format!(
+                "this ladder has no case `{}`",
+                text::printable(entry.key)
+            ))
+            .at(&entry.key_span, "")
+            .suggest(entry.key, cases)
+            .help("name one as `cargo ladder list` shows it after the first `/`"));
+        }
+        ladders
+            .iter_mut()
+            .filter(|ladder| is_meant(ladder))
+            .for_each(|ladder| ladder.known = Some(reason.to_owned()));
+    }
+    Ok(())
 }
 
 /// The roles of the variables on each ladder. Each climbs alone, and then all climb together, in

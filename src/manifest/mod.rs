@@ -53,6 +53,8 @@ pub struct Ladder {
     pub complexity: Option<Model>,
     pub space: Option<Model>,
     pub tags: Vec<String>,
+    /// Why it is known to be `slower`.
+    pub known: Option<String>,
     pub settings: Settings,
     /// How many calls a fixed problem gets.
     pub repeats: u64,

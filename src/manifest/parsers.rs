@@ -113,3 +113,7 @@ pub(super) fn memory(text: &str) -> Result<u64, String> {
         .filter(|&bytes| bytes >= 1 << 20)
         .ok_or("expected at least 1MiB, written like \"512MiB\" or \"2G\"".to_owned())
 }
+
+pub(super) fn percent(text: &str) -> Result<f64, String> {
+    tolerance(text.trim().trim_end_matches('%').trim_end())
+}

@@ -5,8 +5,8 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 
 use super::parsers::{
-    declared_schedule, fraction, memory, nanos, noise_floor, repeats, schedule, seconds, size,
-    tolerance,
+    declared_schedule, fraction, memory, nanos, noise_floor, percent, repeats, schedule, seconds,
+    size, tolerance,
 };
 use super::value::{Table, Value};
 use crate::growth::Rules;
@@ -24,7 +24,7 @@ const FIXED_CAP_SECONDS: f64 = 60.0;
 const DEFAULT_TARGET_NANOS: u64 = 1_000_000;
 const MOST_DEFAULT_MEMORY: u64 = 4 << 30;
 
-pub const KEYS: [&str; 12] = [
+pub const KEYS: [&str; 13] = [
     "param-schedule",
     "param-floor",
     "param-ceiling",
@@ -37,6 +37,7 @@ pub const KEYS: [&str; 12] = [
     "outer-trials",
     "cache-mode",
     "target-inner-nanos",
+    "regression-threshold",
 ];
 
 #[derive(Debug, Clone, PartialEq)]
@@ -88,6 +89,8 @@ pub struct Settings {
     pub outer_trials: u64,
     pub cache_mode: CacheMode,
     pub target_inner_nanos: u64,
+    /// In percent; `None` leaves it to the kind of figures that are compared.
+    pub regression_threshold: Option<f64>,
 }
 
 // The settings of the series rule. A doc comment here would become the commands' help.
@@ -139,6 +142,9 @@ pub struct SettingFlags {
     /// How long each rung is timed [default: 1000000]
     #[arg(long, value_name = "NANOS", value_parser = nanos)]
     pub target_inner_nanos: Option<u64>,
+    /// The rise in cost that fails a baseline [default: 2 for repeatable steps, else 25]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub regression_threshold: Option<f64>,
 }
 
 /// The settings given in one table.
@@ -169,6 +175,9 @@ impl Layer {
             outer_trials: table.read("outer-trials", |v| v.number_by(repeats))?,
             cache_mode: table.read("cache-mode", Value::word)?,
             target_inner_nanos: table.read("target-inner-nanos", |v| v.number_by(nanos))?,
+            regression_threshold: table.read("regression-threshold", |v| {
+                percent(&v.string_or_number()?).map_err(|e| v.invalid(e))
+            })?,
         };
         let at = |key| table.get(key).map(|value| value.span.clone());
         Ok(Self { values, floor_at: at("param-floor"), ceiling_at: at("param-ceiling") })
@@ -201,6 +210,7 @@ impl SettingFlags {
             number(self.outer_trials),
             self.cache_mode.and_then(word),
             number(self.target_inner_nanos),
+            real(self.regression_threshold),
         ];
         KEYS.iter()
             .zip(values)
@@ -244,6 +254,7 @@ impl Settings {
             target_inner_nanos: all()
                 .find_map(|v| v.target_inner_nanos)
                 .unwrap_or(DEFAULT_TARGET_NANOS),
+            regression_threshold: all().find_map(|v| v.regression_threshold),
         };
         if settings.floor <= settings.ceiling || is_list {
             return Ok(settings);

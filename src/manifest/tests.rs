@@ -135,3 +135,21 @@ fn places_in_code_survive_escapes() {
     let at = run.text.find("oops").unwrap();
     assert_eq!(run.span_of(at..at + 4).text(), "oops");
 }
+
+#[test]
+fn known_marks_every_ladder_or_those_of_one_case() {
+    let with = |known: &str| {
+        let keys =
+            "run = 'f'\nsetup.a = '1'\nsetup.ab = '2'\nparams = { n = 9, k = 3 }\ncomplexity = 'n'";
+        let ladders = read(&format!("{keys}\n{known}")).map_err(|error| error.to_string())?;
+        Ok::<_, String>(
+            ladders.into_iter().filter(|l| l.known.is_some()).map(|l| l.suffix).collect::<Vec<_>>(),
+        )
+    };
+    assert_eq!(with("known = 'why'").unwrap().len(), 6);
+    assert_eq!(with("known.a = 'why'").unwrap(), ["/a/n", "/a/k", "/a/n,k"]);
+    assert_eq!(with("known.'ab/n,k' = 'why'").unwrap(), ["/ab/n,k"]);
+    assert!(with("known.ac = 'why'").unwrap_err().contains("did you mean"));
+    assert!(with("known = true").unwrap_err().contains("say why"));
+    assert!(read("run = 'f'\nknown = 'why'").unwrap_err().to_string().contains("no model"));
+}

@@ -24,7 +24,9 @@ pub fn step_summary(report: &Report, options: Options) -> String {
 pub fn annotations(report: &Report, options: Options) -> String {
     let summary = Summary::new(report, options);
     let (mut errors, mut warnings, mut further_blame) = (Vec::new(), Vec::new(), Vec::new());
-    for finding in summary.ladders.iter().filter(|f| f.statement.tone.needs_attention()) {
+    for finding in
+        summary.ladders.iter().filter(|f| f.statement.tone.needs_attention() && !f.is_regression)
+    {
         let mut all = of_ladder(finding).into_iter();
         let level = if finding.outcome == Outcome::Passed { &mut warnings } else { &mut errors };
         level.extend(all.next());
@@ -41,6 +43,16 @@ pub fn annotations(report: &Report, options: Options) -> String {
     for change in summary.changes.iter().filter(|change| change.outcome != Outcome::Passed) {
         let place = declarations.get(&(&change.subject.package, &change.subject.name));
         errors.push(Annotation::new(&change.name, &change.statement, place.copied().flatten()));
+    }
+    let mut uncompared = summary.not_compared();
+    if let Some(first) = uncompared.next() {
+        // One annotation, and the first, since one cause usually stands behind them all.
+        let mut annotation = Annotation::new(&first.name, &first.statement, None);
+        let others = Some(uncompared.count()).filter(|&others| others > 0);
+        annotation
+            .lines
+            .extend(others.map(|n| format!("Also not compared: {}.", counted(n, "other ladder"))));
+        warnings.insert(0, annotation);
     }
     // Every problem gets one annotation before any gets a second.
     errors.extend(further_blame);
@@ -79,7 +91,8 @@ fn of_ladder<'a>(finding: &Finding<'a, LadderReport>) -> Vec<Annotation<'a>> {
         annotation.lines.extend(snippet.takeover);
         annotation
     };
-    if ladder.verdict == Some(Verdict::Slower) && !ladder.blame.is_empty() {
+    if matches!(ladder.verdict, Some(Verdict::Slower | Verdict::Failed)) && !ladder.blame.is_empty()
+    {
         return ladder.blame.iter().map(blamed).collect();
     }
     let mut annotation = on(ladder.declared_at.as_ref());

@@ -22,6 +22,10 @@ pub struct LadderReport {
     /// The declared `space` model, as typed.
     pub space_complexity: Option<String>,
     pub tags: Vec<String>,
+    /// Why the ladder is known to be `slower`. That verdict then does not fail the run.
+    pub known: Option<String>,
+    /// `regression-threshold`, in percent; null for the default.
+    pub regression_threshold: Option<f64>,
     /// The `run` line of the declaration.
     pub declared_at: Option<Frame>,
     /// Null for measurements read by `fit`.
@@ -57,6 +61,8 @@ pub struct LadderReport {
     pub space: Option<Series>,
     /// Whether the step counts came out the same in a second process, on one thread.
     pub repeatable: bool,
+    /// Whether steps were wanted, and could not be counted. A note says why.
+    pub uncounted: bool,
     /// The estimated growth law, as a `complexity` value; null if the data supports none.
     pub law: Option<String>,
     /// Null unless asked for, or the ladder has no model.

@@ -31,6 +31,7 @@ impl LadderReport {
         let has_data = self.rungs.iter().any(|rung| rung.status == Status::Ok);
         match self.verdict {
             _ if self.error.is_some() => Outcome::Error,
+            Some(Verdict::Slower) if self.known.is_some() => Outcome::Passed,
             Some(Verdict::Slower | Verdict::Failed) => Outcome::Failed,
             Some(Verdict::Inconclusive) if strict => Outcome::Undecided,
             _ if ran && !has_data => Outcome::Undecided,

@@ -56,6 +56,7 @@ impl Session<'_> {
         };
         let uncounted = instrument.counting_failure.as_ref().or(built.harness.uncounted.as_ref());
         let uncounted = uncounted.filter(|_| ladder.settings.metric != MetricChoice::Time);
+        report.uncounted = uncounted.is_some();
         report.notes.extend(uncounted.map(|reason| format!("time decided, because {reason}")));
         let is_described =
             wanted.description && ladder.complexity.is_none() && ladder.kind() == Kind::Growing;

@@ -25,7 +25,7 @@ fn a_baseline_passes_unchanged_code_and_fails_five_percent_more_work() {
     let run = "run linear quadratic --metric steps --baseline target/base.json";
     let renew = format!("{run} --save-baseline target/base.json");
     project.typed(run).exits(2).says("cannot read `target/base.json`");
-    project.typed(&renew).exits(0).says("this run will be the first");
+    project.typed(&renew).exits(0).says("this run will be the first").says("2 not compared");
     project.typed(&renew).exits(0).says("2 unchanged");
 
     let saved = project.read("target/base.json");
@@ -34,8 +34,35 @@ fn a_baseline_passes_unchanged_code_and_fails_five_percent_more_work() {
     ran.says("1 unchanged").says("is not saved");
     assert_eq!(project.read("target/base.json"), saved);
 
-    project.typed(&format!("{renew} --regression-threshold 6")).exits(0);
+    project.replace("Cargo.toml", "param-floor = 64", "param-floor = 64\nregression-threshold = 6");
+    project.typed(&format!("{run} --regression-threshold 4")).exits(1);
+    project.typed(&renew).exits(0).says("2 unchanged");
     project.typed(run).exits(0).says("2 unchanged");
+}
+
+#[test]
+fn a_known_case_stays_slower_without_failing_and_says_when_it_is_mended() {
+    let project = Project::copy("gate", "gate-known");
+    let declaration = "[[package.metadata.ladder]]\nname = 'work'\nrun = 'linear(*input)'\ncomplexity = 'n'\n\
+                       param-schedule = [8, 16, 32, 64]\nmetric = 'steps'\nsetup.square = 'n * n'\n\
+                       setup.plain = 'n'\nknown.square = 'rescans'\nknown.plain = 'old news'\n";
+    project.write("Cargo.toml", project.read("Cargo.toml") + declaration);
+    let ran = project.typed("run work --strict").exits(0).says("1 consistent, 1 known slower");
+    ran.says("known: rescans").says("no longer slower, so remove `known` (old news)");
+    assert_eq!(
+        project.report(&words("run work/square"), 0).ladders[0].verdict,
+        Some(Verdict::Slower)
+    );
+    project.replace("Cargo.toml", "known.square = 'rescans'", "");
+    project.typed("run work").exits(1);
+}
+
+#[test]
+fn try_judges_an_expression_against_a_given_model() {
+    let attempt = "try quadratic(n) --metric steps --param-ceiling 1024 --complexity";
+    GATE.typed(&format!("{attempt} n^2")).exits(0).says("✓ consistent");
+    GATE.typed(&format!("{attempt} n")).exits(1).says("growing as n^2").says("complexity = \"n\"");
+    GATE.typed(&format!("{attempt} m")).exits(2).says("invalid `complexity` model");
 }
 
 #[test]

@@ -14,6 +14,7 @@ pub enum Standing {
     Faster,
     Measured,
     NotRun,
+    Known,
     Inconclusive,
     NoData,
     Slower,
@@ -25,6 +26,7 @@ impl Standing {
     pub fn of(ladder: &LadderReport) -> Self {
         match ladder.verdict {
             _ if ladder.error.is_some() => Self::NotBuilt,
+            Some(Verdict::Slower) if ladder.known.is_some() => Self::Known,
             Some(Verdict::Slower) => Self::Slower,
             Some(Verdict::Failed) => Self::Failed,
             Some(Verdict::Inconclusive) => Self::Inconclusive,
@@ -42,6 +44,7 @@ impl Standing {
             Self::Faster => Verdict::Faster.word(),
             Self::Measured => "measured",
             Self::NotRun => "not run",
+            Self::Known => "known slower",
             Self::Inconclusive => Verdict::Inconclusive.word(),
             Self::NoData => "no data",
             Self::Slower => Verdict::Slower.word(),
@@ -54,7 +57,7 @@ impl Standing {
         match self {
             Self::Consistent | Self::Faster => Tone::Good,
             Self::Measured => Tone::Plain,
-            Self::NotRun | Self::Inconclusive | Self::NoData => Tone::Doubt,
+            Self::NotRun | Self::Known | Self::Inconclusive | Self::NoData => Tone::Doubt,
             Self::Slower | Self::Failed | Self::NotBuilt => Tone::Bad,
         }
     }
@@ -179,7 +182,12 @@ pub fn verdict(ladder: &LadderReport) -> Statement {
         Standing::Measured => ladder.reason.clone().or_else(|| measurement(ladder)),
         _ => ladder.reason.clone(),
     };
-    let parts: Vec<_> = reason.into_iter().chain(ladder.advice.clone()).collect();
+    let has_passed = matches!(standing, Standing::Consistent | Standing::Faster);
+    let known = ladder.known.as_ref().and_then(|why| match standing {
+        Standing::Known => Some(format!("known: {why}")),
+        _ => has_passed.then(|| format!("it is no longer slower, so remove `known` ({why})")),
+    });
+    let parts: Vec<_> = reason.into_iter().chain(ladder.advice.clone()).chain(known).collect();
     Statement::new(standing.tone(), standing.word(), parts.join("; "))
 }
 

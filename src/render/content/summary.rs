@@ -1,6 +1,6 @@
 //! The report as a whole: one finding per ladder, comparison and baseline change, and the counts.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::comparison::Compared;
 use super::ladder::{self, Standing};
@@ -19,6 +19,8 @@ pub struct Finding<'a, T> {
     pub name: String,
     pub statement: Statement,
     pub outcome: Outcome,
+    /// Whether a ladder's statement is that of its regression, which is also among the changes.
+    pub is_regression: bool,
 }
 
 /// Each list is in the report's order.
@@ -38,20 +40,33 @@ impl<'a> Summary<'a> {
         let name = |package: &str, name: &str| {
             ladder::qualified(if packages.len() > 1 { package } else { "" }, name)
         };
-        let ladders = report.ladders.iter().map(|ladder| Finding {
-            subject: ladder,
-            name: name(&ladder.package, &ladder.name),
-            statement: gist(ladder),
-            outcome: ladder.outcome(options.strict),
+        let statement = |change: &Change| {
+            let (tone, label) = change_words(change.status);
+            Statement::new(tone, label, &change.reason)
+        };
+        let regressed = changes().filter(|change| change.status == ChangeStatus::Regressed);
+        let regressed: HashMap<_, _> = regressed.map(|c| ((&c.package, &c.name), c)).collect();
+        let ladders = report.ladders.iter().map(|ladder| {
+            let (own, outcome) = (gist(ladder), ladder.outcome(options.strict));
+            let regression = regressed
+                .get(&(&ladder.package, &ladder.name))
+                .filter(|_| !own.tone.needs_attention());
+            Finding {
+                subject: ladder,
+                name: name(&ladder.package, &ladder.name),
+                statement: regression.map_or(own, |change| statement(change)),
+                outcome,
+                is_regression: regression.is_some(),
+            }
         });
         let shown = changes().filter(|c| options.verbose || c.status != ChangeStatus::Unchanged);
         let changes = shown.map(|change| {
-            let (tone, label) = change_words(change.status);
             let regressed = change.status == ChangeStatus::Regressed;
             Finding {
                 subject: change,
                 name: name(&change.package, &change.name),
-                statement: Statement::new(tone, label, &change.reason),
+                statement: statement(change),
+                is_regression: false,
                 outcome: if regressed { Outcome::Failed } else { Outcome::Passed },
             }
         });
@@ -70,6 +85,11 @@ impl<'a> Summary<'a> {
         ladders
     }
 
+    /// The ladders that the baseline could not hold to anything.
+    pub fn not_compared(&self) -> impl Iterator<Item = &Finding<'a, Change>> {
+        self.changes.iter().filter(|change| change.subject.status == ChangeStatus::NotCompared)
+    }
+
     /// How many findings change the exit code, and what was measured.
     pub fn headline(&self) -> (Tone, String) {
         let outcomes = (self.ladders.iter().map(|finding| finding.outcome))
@@ -78,6 +98,7 @@ impl<'a> Summary<'a> {
         let problems = outcomes.filter(|&outcome| outcome != Outcome::Passed).count();
         let ladders = counted(self.ladders.len(), "ladder");
         let doubtful = self.report.interrupted
+            || self.not_compared().next().is_some()
             || self.ladders.iter().any(|finding| finding.statement.tone.needs_attention());
         match problems {
             0 if doubtful => (Tone::Doubt, format!("no problem found in {ladders}")),
@@ -98,6 +119,7 @@ impl<'a> Summary<'a> {
         let regressed = self.changes.iter().filter(|c| c.outcome != Outcome::Passed).count();
         let others = [
             (Tone::Doubt, cut as u64, "cut short"),
+            (Tone::Doubt, self.not_compared().count() as u64, "not compared"),
             (Tone::Bad, mismatched as u64, "mismatched"),
             (Tone::Bad, regressed as u64, "regressed"),
         ];

@@ -19,6 +19,7 @@ pub fn ladder(id: &str, finding: &Finding<LadderReport>, open: bool) -> Markup {
     let plots = metrics.filter_map(|metric| Plot::cost(ladder, metric)).chain(Plot::c(ladder));
     let series = words::series_lines(ladder);
     let body = html! {
+        @if finding.is_regression { (statement(&finding.statement)) }
         @if !verdict.text.is_empty() { (statement(&verdict)) }
         @for note in words::notes(ladder) { (statement(&note)) }
         @if let Some(error) = &ladder.error { (code(inert::lines(error))) }
@@ -44,7 +45,7 @@ pub fn ladder(id: &str, finding: &Finding<LadderReport>, open: bool) -> Markup {
         }
         @if let Some(declaration) = &ladder.declaration { (code(inert::toml_lines(declaration))) }
     };
-    card(id, &finding.name, &words::facts(ladder), &verdict, open, body)
+    card(id, &finding.name, &words::facts(ladder), &finding.statement, open, body)
 }
 
 pub fn comparison(id: &str, compared: &Compared) -> Markup {

@@ -78,6 +78,7 @@ fn suite(page: &mut Page, summary: &Summary) {
     }
 
     let ladders = (summary.ladders.iter())
+        .filter(|f| !f.is_regression)
         .filter(|f| f.statement.tone.needs_attention() || ladder::was_cut(f.subject))
         .map(|f| (f.name.clone(), f.statement.clone()));
     let mismatches = (summary.comparisons.iter())

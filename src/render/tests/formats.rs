@@ -40,6 +40,45 @@ fn junit_fails_exactly_when_the_report_does() {
     assert_eq!(shown(&full, Format::Junit).matches("<testcase ").count(), 7 + 1 + 2);
 }
 
+fn against_baseline(status: ChangeStatus) -> Report {
+    let ladder = sample::ladder("sort", "n", &[8, 16, 32], |n| n);
+    let (name, package) = (ladder.name.clone(), ladder.package.clone());
+    let change =
+        Change { name, package, status, metric: None, cost_ratio: None, reason: "Why.".into() };
+    let baseline = BaselineReport { file: "base.json".into(), changes: vec![change] };
+    let other = sample::ladder("other", "n", &[8, 16, 32], |n| n);
+    Report { baseline: Some(baseline), ..Report::new(vec![ladder, other]) }
+}
+
+#[test]
+fn a_regressed_ladder_is_never_listed_as_passing() {
+    let report = against_baseline(ChangeStatus::Regressed);
+    let markdown = shown(&report, Format::Markdown);
+    let passing = markdown.split_once("### Passing").unwrap().1;
+    assert!(passing.contains("other") && !passing.contains("sort"), "{markdown}");
+    let html = shown(&report, Format::Html);
+    let mut lines =
+        html.split("<li>").filter(|line| line.split("</li>").next().unwrap().contains(">sort<"));
+    assert!(
+        lines.clone().count() == 2
+            && lines.all(|line| line.starts_with("<span class=\"badge bad\"")),
+        "{html}"
+    );
+    assert_eq!(github::annotations(&report, Options::default()).lines().count(), 1);
+    assert!(shown(&report, Format::Human).contains("1 problem in 2 ladders"));
+}
+
+#[test]
+fn a_ladder_that_was_not_compared_shows_in_the_summary_and_as_a_warning() {
+    let report = against_baseline(ChangeStatus::NotCompared);
+    assert_in_order(
+        &shown(&report, Format::Human),
+        &["Summary", "no problem found", "1 not compared"],
+    );
+    let text = github::annotations(&report, Options::default());
+    assert!(text.starts_with("::warning") && text.contains("not compared: Why."), "{text}");
+}
+
 #[test]
 fn bencher_gets_one_benchmark_per_ok_rung() {
     let all = benchmarks(vec![sample::failed(), sample::fixed()]);
@@ -96,11 +135,12 @@ fn markdown_leads_with_the_problems() {
         "| `dedup` |",
         "### Baseline",
         "### `merge_sort vs dedup`",
+        "### `merge_sort`",
+        "| `n * log2(n + 1)` | 0.002 | ← |",
         "### `dedup`",
         "12 | if !seen.contains(&item) {",
         "| 128 | 5.32 µs | 377 | 101 | 12,937 | 1.00 KiB | † |",
-        "<details><summary><code>merge_sort</code></summary>",
-        "| `n * log2(n + 1)` | 0.002 | ← |",
+        "<details><summary><code>sudoku</code></summary>",
     ];
     let markdown = shown(&sample::report(), Format::Markdown);
     assert_in_order(&markdown, &parts);

@@ -128,6 +128,24 @@ fn time_decides_where_the_counted_build_cannot_be_made() {
 }
 
 #[test]
+fn a_full_disk_at_the_counted_link_is_an_error_and_no_reason_to_use_time() {
+    let project = small("full-disk", "");
+    let fail = "echo 'ld: No space left on device' >&2; exit 1";
+    project.write(
+        "linker",
+        format!("#!/bin/sh\ncase \"$*\" in *--wrap=*) {fail};; esac\nexec cc \"$@\"\n"),
+    );
+    make_executable(&project, "linker");
+    project.write(".cargo/config.toml", "[target.x86_64-unknown-linux-gnu]\nlinker = './linker'");
+    project
+        .typed("run --save-baseline base.json")
+        .exits(2)
+        .says("the disk is full")
+        .says("--target-dir");
+    assert!(!project.root.join("base.json").exists());
+}
+
+#[test]
 fn a_standard_library_that_is_linked_dynamically_is_found() {
     let project = small("dynamic", "");
     project.write(".cargo/config.toml", "[build]\nrustflags = ['-Cprefer-dynamic']");
