@@ -40,8 +40,7 @@ pub fn law_of(window: &Window, metric: Metric) -> Option<Law> {
         total.is_none_or(|total| outgrows(total) || law.is_named && !total.is_named)
     };
     let law_at = |site| {
-        let is_weighty = sites.share(&[site]) >= NAMING_SHARE && sites.base.count_at(site) > 0;
-        let curve = is_weighty.then(|| sites.curve(&[site]))?;
+        let curve = (sites.share(&[site]) >= NAMING_SHARE).then(|| sites.established(site))??;
         // A few dozen steps can be a logarithm, but are a power only by chance.
         let is_enough = |law: &Law| law.power == 0.0 || sites.top.count_at(site) >= LEAST_COUNT;
         let law = naming::name(&curve).filter(is_enough).filter(is_new)?;

@@ -63,9 +63,11 @@ fn polynomial(cost: &Curve) -> Option<Law> {
     let with_logs = |power: f64, most| {
         logs_over(cost, power).filter(|&logs| logs <= most).map(|logs| Law::power(power, logs))
     };
-    let is_exactly = |&power: &f64| {
-        let rest = rest(cost, power);
-        is_smooth && rest.slope.abs() <= if rest.fades() { NEAR_SIMPLE } else { NEAR_KNOWN }
+    // A sum of two powers passes through every slope between them on its way up.
+    let is_steady = is_smooth && most - least < 2.0 * NEAR_SIMPLE;
+    let is_exactly = |&power: &f64| match rest(cost, power) {
+        rest if rest.fades() => is_smooth && rest.slope.abs() <= NEAR_SIMPLE,
+        rest => is_steady && rest.slope.abs() <= NEAR_KNOWN,
     };
     let known = |powers: &[f64]| Some(Law::power(powers.iter().copied().find(is_exactly)?, 0));
     let (whole, half) = ((slope + STEEPEST_LOG).floor(), slope.floor() + 0.5);
@@ -77,7 +79,7 @@ fn polynomial(cost: &Curve) -> Option<Law> {
         .or_else(|| with_logs(half, 0))
         .or_else(|| known(&KNOWN_POWERS))
         .or_else(|| with_logs(half, 1).filter(|_| is_smooth))
-        .or((is_smooth && most - least < 2.0 * NEAR_SIMPLE).then_some(free));
+        .or(is_steady.then_some(free));
     // With a wider interval, the nearest whole or half power could be any.
     law.filter(|law| law.power >= 0.0 && SIGNIFICANT * error < STEEPEST_LOG)
 }

@@ -89,6 +89,16 @@ impl<'a> Sites<'a> {
         Curve::of_counts(self.history, |rung| rung.count_in(sites))
     }
 
+    /// The curve of a site that has been active since the base rung. The counter gives an allocation
+    /// a new site once its blocks are large, so that one's curve may start later.
+    pub fn established(&self, site: Site) -> Option<Curve> {
+        if self.metric != Metric::Space {
+            return (self.base.count_at(site) > 0).then(|| self.curve(&[site]));
+        }
+        let since = self.history.rsplit(|rung| rung.count_at(site) == 0).next()?;
+        Some(Curve::of_counts(since, |rung| rung.count_at(site)))
+    }
+
     /// The part of the top rung's cost that is these sites'.
     pub fn share(&self, sites: &[Site]) -> f64 {
         (self.top.count_in(sites) as f64 / self.top.rung.cost(self.metric).unwrap_or(1.0)).min(1.0)
@@ -130,7 +140,8 @@ impl<'a> Sites<'a> {
     /// itself. Filling the heap takes steps, so an allocation cannot outgrow those for long.
     pub fn is_bounded(&self, work: &Loop, reference: f64) -> bool {
         if self.metric == Metric::Space {
-            return self.slope_of(Measurement::steps) < reference + RUNAWAY_SLOPE / 2.0;
+            let steps = Growth::of(&Curve::of_counts(self.history, Measurement::steps));
+            return steps.slope < reference + RUNAWAY_SLOPE / 2.0;
         }
         let is_fast = |site| self.slope(&[site]) >= reference + RUNAWAY_SLOPE / 2.0;
         // Work that started late is steep at first, but its pace is already that of its cause.

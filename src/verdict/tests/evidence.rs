@@ -135,6 +135,22 @@ fn an_allocation_that_grows_beside_a_fixed_one_convicts() {
 }
 
 #[test]
+fn a_heap_of_two_terms_is_given_the_law_of_the_higher_wherever_the_ladder_ends() {
+    for each in [1000.0, 2000.0, 4096.0, 8000.0] {
+        let trial = Trial { space: Model::parse("n").ok(), ..Trial::of("n^2").up_to(1 << 16) };
+        let square = |n: f64| HEAP | if n < 8192.0 { 2 } else { 3 };
+        let steps = |n: f64| 80.0 * n + n * n / 256.0;
+        let report = trial.run(|n| Call {
+            heap_bytes: Some(each * n + n * n / 8.0),
+            sites: vec![(0, steps(n)), (HEAP | 1, each * n), (square(n), n * n / 8.0)],
+            ..counted(steps(n))
+        });
+        let reason = report.report.reason.unwrap();
+        assert!(reason.ends_with("growing as n^2"), "{each}: {reason}");
+    }
+}
+
+#[test]
 fn a_heap_that_grows_convicts_however_few_the_steps() {
     let trial = Trial { space: Model::parse("1").ok(), ..Trial::of("1").up_to(1 << 16) };
     let reserves = |n: f64| Call {
