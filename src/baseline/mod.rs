@@ -72,8 +72,8 @@ pub fn missing(file: &str, ladders: &[LadderReport]) -> BaselineReport {
 }
 
 /// What `--save-baseline` writes over `old`: the run, plus the old entries of declared ladders that
-/// it did not select, did not get to measure, had to cut short or could not count, so that a partial run loses
-/// nothing.
+/// it did not select, did not get to measure, had to cut short or could not count, so that a
+/// partial run loses nothing.
 pub fn updated(
     old: Option<&Report>,
     run: &Report,

@@ -3,7 +3,7 @@
 
 use super::{Phase, Walker};
 use crate::evidence::Measurement;
-use crate::growth::{Curve, Growth, LEAP, SUSTAINED_DOUBLINGS, Window};
+use crate::growth::{Curve, Growth, LEAP, SUSTAINED_DOUBLINGS};
 use crate::manifest::Settings;
 use crate::report::{Metric, Status, Verdict};
 use crate::support::error::Result;
@@ -62,7 +62,7 @@ impl Walker<'_> {
 
     /// A check's cost over what the rungs on either side predict, and how much of that may be noise.
     fn excess(&self, check: &Measurement, metric: Metric) -> Option<(f64, f64)> {
-        let rungs = Window::of(&self.walk.rungs, &self.claim.rules, &self.claim.resting).usable;
+        let rungs = self.claim.window(&self.walk.rungs).usable;
         let (curve, x) = (Curve::of_metric(&rungs, metric)?, (check.size() as f64).ln());
         let pair = curve.points.windows(2).find(|pair| (pair[0].0..pair[1].0).contains(&x))?;
         let predicted = pair[0].1 + (x - pair[0].0) * stats::slope(pair)?;

@@ -13,7 +13,6 @@ mod tests;
 use effort::{CONFIRMED, Climb};
 
 use crate::evidence::Measurement;
-use crate::growth::Window;
 use crate::manifest::{CacheMode, ScheduleChoice, Settings};
 use crate::report::{EndingCause, Status};
 use crate::support::error::Result;
@@ -121,7 +120,7 @@ impl<'a> Walker<'a> {
 
     fn add(&mut self, measurement: Measurement) {
         self.measured.push(measurement);
-        let window = Window::of(&self.measured, &self.claim.rules, &self.claim.resting);
+        let window = self.claim.window(&self.measured);
         let may_choose =
             self.settings.cache_mode == CacheMode::Auto && !self.claim.series_rule_only;
         self.walk.is_first_call = may_choose && verdict::prefers_first_call(&window);

@@ -25,7 +25,7 @@ impl Walker<'_> {
             units.max(cost.rise()).max(top as f64) >= LEAST_UNITS || phase != Phase::Doubling;
         if phase == Phase::Probe && (climb.is_explosive() || steepens || is_asked_for) {
             return None;
-        } else if Window::of(&self.walk.rungs, &claim.rules, &claim.resting).overreached.is_some() {
+        } else if claim.window(&self.walk.rungs).overreached.is_some() {
             return Some(EndingCause::Settled);
         } else if climb.effort(0) < 1.0 {
             return (has_units && climb.is_futile(claim)).then_some(EndingCause::Costly);

@@ -19,7 +19,7 @@ const SAME_WORK: f64 = 0.005;
 
 /// Up to this many steps, a rung can have its comparisons traced, or be counted again, at no cost
 /// worth the name.
-const CHEAP_STEPS: u64 = 1 << 20;
+const NEGLIGIBLE_STEPS: u64 = 1 << 20;
 
 /// A ladder whose items are costly is still traced up to this size, since limits show only once
 /// there are a few dozen items.
@@ -76,7 +76,7 @@ impl<C: Counter> Cache<C> {
         let is_linear = size <= TRACED_SIZE && size.is_power_of_two() && steps(0) <= 3 * steps(1);
         let calls =
             self.calls.unwrap_or(if self.below(size).any(needs_no_warm_up) { 1 } else { 2 });
-        let traces_comparisons = steps(0) <= CHEAP_STEPS / 4 || is_linear;
+        let traces_comparisons = steps(0) <= NEGLIGIBLE_STEPS / 4 || is_linear;
         let question =
             Question { size, halved: None, calls, traces_comparisons, company, deadline };
         let mut tally = match self.counter.count(&question)? {
@@ -135,8 +135,10 @@ impl<C: Counter> Cache<C> {
 
     /// Whether the counts are those of one thread, and come out the same in a second process.
     pub fn is_repeatable(&self, company: Company, deadline: Option<Instant>) -> Result<bool> {
-        let cheap =
-            self.tallies.values().rfind(|(_, tally)| all_steps(&tally.measurement) <= CHEAP_STEPS);
+        let cheap = self
+            .tallies
+            .values()
+            .rfind(|(_, tally)| all_steps(&tally.measurement) <= NEGLIGIBLE_STEPS);
         let chosen = cheap.or(self.tallies.values().next()).filter(|_| self.is_lone_thread());
         let Some((question, first)) = chosen else { return Ok(false) };
         let second = self.counter.count(&Question { company, deadline, ..question.clone() })?;

@@ -140,9 +140,9 @@ impl Counter for Runner<'_> {
         let Question { size, halved, calls, traces_comparisons, company, deadline } = *question;
         self.show(size);
         let mut request = Request { least_calls: calls, traces_comparisons, ..self.request(size) };
-        halved
-            .into_iter()
-            .for_each(|index| request.sizes[index] = request.sizes[index].div_ceil(2));
+        if let Some(index) = halved {
+            request.sizes[index] = request.sizes[index].div_ceil(2);
+        }
         Ok(self.run_counted(request, company, deadline)?.and_then(|answer| {
             // Workloads that write may be writing the same file, so they are counted alone.
             if matches!(company, Company::Workers { .. }) && answer.reply.wrote {

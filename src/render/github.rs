@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::content::blame::Snippet;
+use super::content::blame::{Snippet, is_guilty};
 use super::content::summary::{Finding, Summary};
 use super::content::{Statement, counted};
 use super::{Options, markdown};
-use crate::report::{Blame, Frame, LadderReport, Outcome, Report, Verdict};
+use crate::report::{Blame, Frame, LadderReport, Outcome, Report};
 use crate::support::inert;
 
 /// GitHub shows this many annotations of each level from one step, and drops the rest unsaid.
@@ -91,8 +91,7 @@ fn of_ladder<'a>(finding: &Finding<'a, LadderReport>) -> Vec<Annotation<'a>> {
         annotation.lines.extend(snippet.takeover);
         annotation
     };
-    if matches!(ladder.verdict, Some(Verdict::Slower | Verdict::Failed)) && !ladder.blame.is_empty()
-    {
+    if is_guilty(ladder) && !ladder.blame.is_empty() {
         return ladder.blame.iter().map(blamed).collect();
     }
     let mut annotation = on(ladder.declared_at.as_ref());

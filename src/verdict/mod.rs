@@ -37,6 +37,11 @@ impl<'a> Claim<'a> {
     pub fn model(&self, metric: Metric) -> Option<&'a Model> {
         if metric == Metric::Space { self.space } else { self.complexity }
     }
+
+    /// The rungs on which this claim is judged.
+    pub fn window<'r>(&self, rungs: &'r [Measurement]) -> Window<'r> {
+        Window::of(rungs, &self.rules, &self.resting)
+    }
 }
 
 /// The ground for a verdict.
@@ -101,7 +106,7 @@ pub struct Judgement<'a> {
 }
 
 pub fn judge<'a>(rungs: &'a [Measurement], claim: &Claim) -> Judgement<'a> {
-    let window = Window::of(rungs, &claim.rules, &claim.resting);
+    let window = claim.window(rungs);
     let tolerance = claim.rules.slope_tolerance;
     let examine = |metric| {
         let model = claim.model(metric)?;

@@ -32,9 +32,14 @@ pub struct Line {
     pub source: Option<String>,
 }
 
+/// Whether a ladder's blame explains a fault, and does not just say where the work is.
+pub fn is_guilty(ladder: &LadderReport) -> bool {
+    matches!(ladder.verdict, Some(Verdict::Slower | Verdict::Failed))
+}
+
 impl Snippet {
     pub fn new(ladder: &LadderReport, blame: &Blame) -> Self {
-        let guilty = matches!(ladder.verdict, Some(Verdict::Slower | Verdict::Failed));
+        let guilty = is_guilty(ladder);
         let mut share = format!("{} of the work", text::percent(blame.share));
         if let Some(routine) = &blame.inside {
             share += &format!(", inside {routine}");

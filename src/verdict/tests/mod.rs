@@ -1,4 +1,6 @@
 mod evidence;
+mod loops;
+mod series_rule;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -11,85 +13,12 @@ fn verdict(model: &str, workload: impl FnMut(f64) -> Call) -> Verdict {
     Trial::of(model).run(workload).report.verdict.unwrap()
 }
 
-/// The series rule alone, on these values of C.
-fn series_rule(points: &[(u64, f64)], fraction: f64) -> crate::ladder::fake::Tried {
-    let sizes: Vec<_> = points.iter().map(|point| point.0).collect();
-    let trial = Trial::of("1")
-        .listed(&sizes)
-        .with(|settings| settings.rules.warmup_fraction = Some(fraction));
-    Trial { series_rule_only: true, ..trial }
-        .run(|n| timed(points.iter().find(|point| point.0 as f64 == n).unwrap().1))
-}
-
-#[test]
-fn sizes_below_two_are_left_out_and_three_rungs_are_needed() {
-    let tried = series_rule(&[(0, 1.0), (1, 1.0), (2, 1.0), (4, 1.0)], 0.0);
-    assert_eq!((tried.report.time, tried.report.verdict), (None, Some(Inconclusive)));
-    assert_eq!(tried.sizes(|rung| rung.part_of_verdict), [2, 4]);
-    assert_eq!(
-        series_rule(&[(1, 99.0), (2, 1.0), (4, 1.0), (8, 1.0)], 0.0).report.verdict,
-        Some(Consistent)
-    );
-}
-
-#[test]
-fn the_warm_up_fraction_is_floored_and_leaves_three() {
-    let cases = [
-        (4, 0.2, 0),
-        (5, 0.2, 1),
-        (9, 0.2, 1),
-        (10, 0.2, 2),
-        (5, 0.9, 2),
-        (3, 1.0, 0),
-        (2, 0.5, 0),
-    ];
-    for (count, fraction, trimmed) in cases {
-        assert_eq!(series::trimmed(count, fraction), trimmed, "{count} × {fraction}");
+/// Site 0 is an outer loop, 1 leads from it into the loop 2, and 3 is a branch in the outer loop.
+fn nested(model: &str) -> Trial {
+    Trial {
+        edges: vec![(0, 0), (0, 1), (1, 2), (2, 2), (2, 0), (0, 3), (3, 0)],
+        ..Trial::of(model)
     }
-    let tried = series_rule(&[(2, 50.0), (4, 2.0), (8, 3.0), (16, 2.0), (32, 2.0)], 0.2);
-    assert_eq!(tried.sizes(|rung| rung.trimmed), [2]);
-    let series = tried.report.time.unwrap();
-    assert!((series.c_min - 2.0).abs() < 1e-12 && (series.c_max - 3.0).abs() < 1e-12);
-}
-
-#[test]
-fn without_a_fraction_the_top_five_rungs_are_judged() {
-    assert_eq!(Trial::of("n").up_to(1024).run(timed).judged(), [64, 128, 256, 512, 1024]);
-    let dense: Vec<_> = (1..=40).map(|step| step * 10).collect();
-    assert_eq!(Trial::of("n").listed(&dense).run(timed).judged(), dense[1..]);
-}
-
-#[test]
-fn the_slope_is_within_tolerance_up_to_and_including_it() {
-    let power = |slope: f64| {
-        series_rule(&[4, 16, 64, 256].map(|n| (n, (n as f64).powf(slope))), 0.0).report
-    };
-    for (slope, expected) in
-        [(0.15, Consistent), (-0.15, Consistent), (0.1501, Slower), (-0.1501, Faster)]
-    {
-        assert_eq!(power(slope).verdict, Some(expected), "{slope}");
-        assert!((power(slope).time.unwrap().slope.unwrap() - slope).abs() < 1e-12);
-    }
-}
-
-#[test]
-fn a_range_under_e_has_no_slope_and_is_held_to_the_noise_floor() {
-    let series =
-        |top, c| series_rule(&[(100, 1.0), (150, 1.0), (top, c)], 0.0).report.time.unwrap();
-    assert_eq!((series(271, 1.0).slope, series(272, 1.0).slope), (None, Some(0.0)));
-    assert!(series(200, 1.5).within_tolerance && !series(200, 1.5001).within_tolerance);
-    assert!(series(200, 1.0 / 1.5).within_tolerance && !series(200, 0.666).within_tolerance);
-
-    // With a tolerance of 1, exp(1 × ln 2) is above the floor.
-    let loose = Rules { slope_tolerance: 1.0, ..Rules::default() };
-    let ratio = |c: f64| {
-        series::judge(
-            &Curve { points: vec![(0.0, 0.0), (0.5, 0.0), (2f64.ln(), c.ln())], is_exact: false },
-            &loose,
-        )
-        .unwrap()
-    };
-    assert!(ratio(2.0).within_tolerance && !ratio(2.001).within_tolerance);
 }
 
 #[test]
@@ -301,84 +230,11 @@ fn steps_decide_until_time_per_step_passes_a_cache_miss() {
     assert_eq!(verdict("n", |n| Call { nanos: n, ..counted(9.0) }), Consistent);
 }
 
-/// Site 0 is an outer loop, 1 leads from it into the loop 2, and 3 is a branch in the outer loop.
-fn nested(model: &str) -> Trial {
-    Trial {
-        edges: vec![(0, 0), (0, 1), (1, 2), (2, 2), (2, 0), (0, 3), (3, 0)],
-        ..Trial::of(model)
-    }
-}
-
-#[test]
-fn a_loop_that_outgrows_the_model_convicts_while_it_is_small() {
-    let hidden = |share: f64, power| {
-        nested("n")
-            .up_to(1 << 16)
-            .run(|n| sites(&[1000.0 * n, n, share * 1000.0 * n * (n / 65536.0).powf(power)]))
-            .report
-    };
-    assert_eq!(hidden(0.01, 1.0).verdict, Some(Slower));
-    assert!(hidden(0.01, 1.0).steps.unwrap().within_tolerance);
-    assert_eq!(
-        (hidden(0.01, 0.31).verdict, hidden(0.01, 0.29).verdict),
-        (Some(Slower), Some(Consistent))
-    );
-    assert_eq!(
-        (hidden(0.0011, 1.0).verdict, hidden(0.0009, 1.0).verdict),
-        (Some(Slower), Some(Consistent))
-    );
-}
-
-#[test]
-fn a_branch_that_is_only_taken_more_often_does_not_convict() {
-    let collisions = |n: f64| n * n / 2e8;
-    assert_eq!(
-        nested("n").run(|n| sites(&[4.0 * n, 0.0, 0.0, collisions(n)])).report.verdict,
-        Some(Consistent)
-    );
-    let with_fixed_loop =
-        nested("n").run(|n| sites(&[40.0 * n, collisions(n), 30.0 * collisions(n)]));
-    assert_eq!(with_fixed_loop.report.verdict, Some(Consistent));
-    let listed = nested("n")
-        .run(|n| sites(&[40.0 * n, 1.0, 300.0 * collisions(n), 10.0 * collisions(n)]))
-        .report;
-    assert_eq!((listed.verdict, listed.law.as_deref()), (Some(Consistent), Some("n")));
-}
-
-#[test]
-fn a_list_of_collisions_that_only_lately_began_to_be_copied_does_not_convict() {
-    let collisions = |n: f64| n * n / 7e7;
-    let copied = |n: f64| (collisions(n) / 4.0 - 2000.0).max(1.0);
-    let trial = nested("n").up_to(1 << 23);
-    assert_eq!(
-        trial.run(|n| sites(&[6.0 * n, 7.0, copied(n), collisions(n)])).report.verdict,
-        Some(Consistent)
-    );
-}
-
-#[test]
-fn costly_collisions_do_not_convict_but_do_not_excuse_a_real_quadratic() {
-    let collisions = |n: f64| n * n / (n + 3e7);
-    let costly = nested("n").run(|n| sites(&[3.0 * n, collisions(n), 200.0 * collisions(n)]));
-    assert_eq!(costly.report.verdict, Some(Consistent));
-    assert_eq!(
-        nested("n").run(|n| sites(&[3.0 * n, n, n * n, n * n / 1e5])).report.verdict,
-        Some(Slower)
-    );
-}
-
 #[test]
 fn an_exponential_that_depends_on_parity_is_still_held_to_its_model() {
     let cost = |n: f64| sites(&[1.0, 1.0, (n / 2.0).floor().exp2()]);
     assert_eq!(nested("2^(n/2)").run(cost).report.verdict, Some(Consistent));
     assert_eq!(nested("2^(n/2) / sqrt(n)").run(cost).report.verdict, Some(Slower));
-}
-
-#[test]
-fn a_site_that_keeps_pace_under_a_fixed_cost_is_consistent() {
-    let trial = nested("n").up_to(4096);
-    assert_eq!(trial.run(|n| sites(&[n, 1.0, 1e6])).report.verdict, Some(Consistent));
-    assert_eq!(trial.run(|n| sites(&[n.sqrt(), 1.0, 1e6])).report.verdict, Some(Faster));
 }
 
 #[test]
@@ -425,12 +281,6 @@ fn a_constant_factor_changes_no_verdict() {
         };
         assert_eq!([at(1.18), at(1.14)], [Some(Slower), Some(Consistent)], "{scale}");
     }
-}
-
-#[test]
-fn a_busier_branch_excuses_only_the_work_that_it_leads_to() {
-    let unrelated = nested("n").run(|n| sites(&[3.0 * n, n, n * n / 2000.0, n * n / 1e6]));
-    assert_eq!(unrelated.report.verdict, Some(Slower));
 }
 
 proptest! {
