@@ -21,6 +21,7 @@ mod process;
 mod render;
 pub mod replay;
 pub mod report;
+mod revision;
 pub mod session;
 mod support;
 mod verdict;

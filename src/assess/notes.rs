@@ -75,7 +75,7 @@ impl Assessment<'_> {
     fn costly_drop(&self) -> Option<String> {
         let (rungs, top) = (self.judgement.window.history(), self.judgement.window.top()?);
         let drop = |m: &Measurement| {
-            m.counts.as_ref().map_or(m.drop_nanos, |c| c.drop_steps as f64).max(1.0)
+            m.counts.as_ref().map_or(m.drop_nanos, |c| c.drop_hits as f64).max(1.0)
         };
         let drops = Curve::new(rungs.iter().map(|m| (m.size(), drop(m))), top.counts.is_some());
         let call = Growth::of(&Curve::of_metric(rungs, self.judgement.work)?).slope;

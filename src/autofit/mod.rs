@@ -41,8 +41,8 @@ pub fn law_of(window: &Window, metric: Metric) -> Option<Law> {
     };
     let law_at = |site| {
         let curve = (sites.share(&[site]) >= NAMING_SHARE).then(|| sites.established(site))??;
-        // A few dozen steps can be a logarithm, but are a power only by chance.
-        let is_enough = |law: &Law| law.power == 0.0 || sites.top.count_at(site) >= LEAST_COUNT;
+        // A few dozen hits can be a logarithm, but are a power only by chance.
+        let is_enough = |law: &Law| law.power == 0.0 || sites.top.hits_in(&[site]) >= LEAST_COUNT;
         let law = naming::name(&curve).filter(is_enough).filter(is_new)?;
         let loops = || sites.loops(reference, (sites.slope(&[site]) - reference) / 2.0);
         let is_unbounded = || loops().iter().any(|found| !sites.is_bounded(found, reference));

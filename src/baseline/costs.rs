@@ -41,6 +41,19 @@ impl Costs {
         Self { costs: costs.filter(|&(_, cost)| cost > 0.0).collect(), law: law::of(ladder) }
     }
 
+    pub fn at(&self, size: u64) -> Option<f64> {
+        self.costs.get(&size).copied()
+    }
+
+    pub fn keep(&mut self, sizes: &[u64]) {
+        self.costs.retain(|size, _| sizes.contains(size));
+    }
+
+    /// Takes another reading into account, if it is the better.
+    pub fn lower(&mut self, size: u64, cost: f64) {
+        self.costs.entry(size).and_modify(|best| *best = best.min(cost));
+    }
+
     /// `ratio` of size and cost, at the top sizes for which it has a value.
     pub fn top(&self, ratio: impl Fn(u64, f64) -> Option<f64>) -> Vec<(u64, f64)> {
         let falling = self.costs.iter().rev();
@@ -51,7 +64,7 @@ impl Costs {
     }
 
     /// The cost at a size within the measured range.
-    fn interpolate(&self, size: u64) -> Option<f64> {
+    pub fn interpolate(&self, size: u64) -> Option<f64> {
         let (&low, &low_cost) = self.costs.range(..=size).next_back()?;
         let (&high, &high_cost) = self.costs.range(size..).next()?;
         if low == high {

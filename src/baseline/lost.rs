@@ -2,12 +2,14 @@
 
 use super::change::at_sizes;
 use super::ok_rungs;
-use crate::evidence::NOMINAL_NANOS_PER_STEP;
 use crate::report::{Kind, LadderReport, Metric, Rung, Status};
 use crate::support::text;
 
 /// A busy or slower machine can cost two or three times the time, but hardly five.
 const FAR_UNDER: f64 = 5.0;
+
+/// What a step is taken to last in a run that has no times: about one cycle.
+const NOMINAL_NANOS_PER_STEP: f64 = 0.25;
 
 pub struct Loss {
     /// Whether noise or another kind of build cannot explain it.

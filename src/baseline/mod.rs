@@ -16,12 +16,14 @@
 //!    of the top three shared sizes to the next: by 0.5% in all for exact figures, and otherwise
 //!    as fast as n^0.4 and by 25% in all. With fewer than three sizes to compare, the baseline's
 //!    law stands in for its costs.
-//! 4. **Unlike figures.** Costs from different compilers, targets or profiles, and times from
-//!    different processors or core counts, are *not compared*.
+//! 4. **Unlike figures.** Costs from different compilers, targets or profiles, steps of different
+//!    versions, and times from different processors or core counts, are *not compared*.
 //! 5. **Cost** is the median of now over then at the top three sizes that are `ok` in both runs,
 //!    probe rungs included; of two sizes, the one that changed less. A rise of more than the
 //!    threshold *regressed*. A fall of more than the threshold, or a better law that is borne out,
 //!    *improved*. Anything else is *unchanged*, as identical step counts always are.
+//! 6. **Time in turns.** Where both builds are at hand, times are the best of several turns, and a
+//!    large rise at every size *regressed* whatever the steps say.
 //!
 //! The cost is steps if both runs counted them and time decided neither; otherwise it is time.
 //! Figures are *exact* if they are steps that were repeatable in both runs, from the same kind of
@@ -39,36 +41,43 @@ mod law;
 mod lost;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use std::collections::HashMap;
+
+pub use turns::{Side, Turns};
 
 use crate::report::{
     BaselineReport, Change, ChangeStatus, EndingCause, LadderReport, Report, Rung, Status,
 };
 
-/// What became of each of `ladders`, in their order, then the ladders that are gone.
-pub fn compare(
-    file: &str,
+/// What became of a ladder, given what it was `then`, if anything.
+pub fn change(then: Option<&LadderReport>, now: &LadderReport, turns: Option<&Turns>) -> Change {
+    match (unmeasured(now), then) {
+        (Some(why), _) => Change::of(now, ChangeStatus::NotCompared, why),
+        (None, None) => Change::of(now, ChangeStatus::New, "It is not in the baseline."),
+        (None, Some(then)) => change::between(then, now, turns),
+    }
+}
+
+/// The ladders of the baseline that are no longer declared.
+pub fn gone(
     baseline: &Report,
     ladders: &[LadderReport],
     still_declared: &dyn Fn(&LadderReport) -> bool,
-) -> BaselineReport {
-    let saved = by_key(&baseline.ladders);
-    let present = ladders.iter().map(|now| match (unmeasured(now), saved.get(&key(now))) {
-        (Some(why), _) => Change::of(now, ChangeStatus::NotCompared, why),
-        (None, None) => Change::of(now, ChangeStatus::New, "It is not in the baseline."),
-        (None, Some(then)) => change::between(then, now),
-    });
-    let gone = absent(&baseline.ladders, ladders)
-        .filter(|then| !still_declared(then))
-        .map(|then| Change::of(then, ChangeStatus::Gone, "It is no longer declared."));
-    BaselineReport { file: file.to_owned(), changes: present.chain(gone).collect() }
+) -> Vec<Change> {
+    let gone = absent(&baseline.ladders, ladders).filter(|then| !still_declared(then));
+    gone.map(|then| Change::of(then, ChangeStatus::Gone, "It is no longer declared.")).collect()
 }
 
 /// For a run that was to be held to a baseline which does not exist.
 pub fn missing(file: &str, ladders: &[LadderReport]) -> BaselineReport {
     let change = |now| Change::of(now, ChangeStatus::NotCompared, "There is no baseline yet.");
-    BaselineReport { file: file.to_owned(), changes: ladders.iter().map(change).collect() }
+    BaselineReport {
+        file: file.to_owned(),
+        commit: None,
+        changes: ladders.iter().map(change).collect(),
+    }
 }
 
 /// What `--save-baseline` writes over `old`: the run, plus the old entries of declared ladders that
@@ -99,21 +108,8 @@ pub fn updated(
     }
 }
 
-impl Change {
-    fn of(ladder: &LadderReport, status: ChangeStatus, reason: impl Into<String>) -> Self {
-        Self {
-            name: ladder.name.clone(),
-            package: ladder.package.clone(),
-            status,
-            metric: None,
-            cost_ratio: None,
-            reason: reason.into(),
-        }
-    }
-}
-
 /// Why a ladder's workload had no chance to show its cost.
-fn unmeasured(ladder: &LadderReport) -> Option<&'static str> {
+pub fn unmeasured(ladder: &LadderReport) -> Option<&'static str> {
     if ladder.error.is_some() {
         Some("It was not built.")
     } else if ladder.rungs.iter().all(|rung| rung.status == Status::Cancelled) {
@@ -139,11 +135,11 @@ fn ok_rungs(ladder: &LadderReport) -> impl Iterator<Item = &Rung> {
     ladder.rungs.iter().filter(|rung| rung.status == Status::Ok)
 }
 
-fn key(ladder: &LadderReport) -> (&str, &str) {
+pub fn key(ladder: &LadderReport) -> (&str, &str) {
     (&ladder.package, &ladder.name)
 }
 
-fn by_key(ladders: &[LadderReport]) -> HashMap<(&str, &str), &LadderReport> {
+pub fn by_key(ladders: &[LadderReport]) -> HashMap<(&str, &str), &LadderReport> {
     ladders.iter().map(|ladder| (key(ladder), ladder)).collect()
 }
 

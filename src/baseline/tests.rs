@@ -49,7 +49,7 @@ fn stopped(mut ladder: LadderReport, param: u64, status: Status) -> LadderReport
 
 fn change_with(then: LadderReport, now: LadderReport, threshold: Option<f64>) -> Change {
     let now = LadderReport { regression_threshold: threshold, ..now };
-    compare("base.json", &Report::new(vec![then]), &[now], &|_| true).changes.remove(0)
+    super::change(Some(&then), &now, None)
 }
 
 fn change(then: LadderReport, now: LadderReport) -> Change {
@@ -65,7 +65,10 @@ fn a_rise_in_steps_regresses_with_its_figures() {
     let change = change(linear(1000), linear(1050));
     assert_eq!((change.status, change.metric), (Regressed, Some(Metric::Steps)));
     assert_eq!(change.cost_ratio, Some(1.05));
-    assert_eq!(change.reason, "Steps rose 5.0% at n = 200 to 800; the threshold is 2%.");
+    assert_eq!(
+        change.reason,
+        "Steps rose 5.0% at n = 200 to 800, from 800,000 to 840,000 at the top; the threshold is 2%."
+    );
 }
 
 #[test]
@@ -110,7 +113,7 @@ fn a_fixed_problem_is_compared_on_its_one_rung() {
     let fixed = |cost| LadderReport { kind: Kind::Fixed, ..counted("1", &[0], |_| cost) };
     assert_eq!(
         change(fixed(100), fixed(300)).reason,
-        "Steps rose 3.00 times; the threshold is 2%."
+        "Steps rose 3.00 times, from 100 to 300; the threshold is 2%."
     );
     assert_eq!(status(fixed(100), linear(1)), NotCompared);
 }
@@ -142,7 +145,7 @@ fn sizes_that_are_not_shared_are_interpolated() {
     let change = change(linear(10), counted("n", &[1, 150, 300, 600, 1200], |n| 15 * n));
     assert_eq!(
         change.reason,
-        "Steps rose 50% at n = 150 to 600, by interpolation; the threshold is 25%."
+        "Steps rose 50% at n = 150 to 600, by interpolation, from 6,000 to 9,000 at the top; the threshold is 25%."
     );
     let exponential = |sizes| counted("2^n", sizes, |n| 1 << n);
     assert_eq!(status(exponential(&[16, 32]), exponential(&[20, 21, 22])), Unchanged);
@@ -204,9 +207,39 @@ fn only_undeclared_ladders_are_gone() {
     let old = Report::new(["kept", "unselected", "removed"].map(|n| named(n, linear(1))).into());
     let elsewhere = LadderReport { package: "other".to_owned(), ..named("removed", linear(1)) };
     let run = [elsewhere, named("kept", linear(1))];
-    let report = compare("base.json", &old, &run, &|ladder| ladder.name != "removed");
-    let changes: Vec<_> = report.changes.iter().map(|c| (c.name.as_str(), c.status)).collect();
-    assert_eq!(changes, [("removed", New), ("kept", Unchanged), ("removed", Gone)]);
+    let gone = gone(&old, &run, &|ladder| ladder.name != "removed");
+    let changes: Vec<_> = gone.iter().map(|c| (c.name.as_str(), c.status)).collect();
+    assert_eq!(changes, [("removed", Gone)]);
+    assert_eq!(super::change(None, &run[0], None).status, New);
+}
+
+/// The change if the code now takes `nanos` for a step on each further turn, and the turns taken.
+fn in_turns(first: f64, nanos: f64, wrap: fn(LadderReport) -> LadderReport) -> (Change, usize) {
+    let (then, mut now) = (wrap(linear(100)), wrap(linear(100)));
+    now.rungs
+        .iter_mut()
+        .for_each(|rung| rung.per_call_nanos = Some(rung.param as f64 * 100.0 * first));
+    let mut asked = 0;
+    let mut time = |side, size| {
+        asked += 1;
+        Ok(Some(size as f64 * 100.0 * if side == Side::Now { nanos } else { 1.0 }))
+    };
+    let turns = Turns::take(&then, &now, &mut time).unwrap();
+    (super::change(Some(&then), &now, turns.as_ref()), asked / 6)
+}
+
+#[test]
+fn time_overrules_steps_only_with_a_large_rise_that_outlasts_every_turn() {
+    let outcome = |first, nanos, wrap| {
+        let (change, turns) = in_turns(first, nanos, wrap);
+        (change.status, change.metric.unwrap(), turns)
+    };
+    assert_eq!(outcome(1.1, 1.1, |ladder| ladder), (Unchanged, Metric::Steps, 0));
+    assert_eq!(outcome(9.0, 1.0, |ladder| ladder), (Unchanged, Metric::Steps, 1));
+    assert_eq!(outcome(2.0, 2.0, |ladder| ladder), (Unchanged, Metric::Steps, 1));
+    assert_eq!(outcome(3.0, 3.0, |ladder| ladder), (Regressed, Metric::Time, 6));
+    assert_eq!(outcome(1.5, 1.0, timed), (Unchanged, Metric::Time, 1));
+    assert_eq!(outcome(1.5, 1.5, timed), (Regressed, Metric::Time, 6));
 }
 
 #[test]
@@ -215,7 +248,7 @@ fn saving_a_partial_run_loses_nothing() {
     let cut = named("cut", counted("n", &[], |n| n));
     let mut run = Report::new(vec![cut, named("measured", linear(2)), named("new", linear(2))]);
     let plain = run.clone();
-    run.baseline = Some(BaselineReport { file: String::new(), changes: Vec::new() });
+    run.baseline = Some(BaselineReport::default());
 
     let saved = updated(Some(&Report::new(old.into())), &run, &|ladder| ladder.name != "removed");
     let expected = [("cut", 1), ("measured", 2), ("new", 2), ("unselected", 1)];

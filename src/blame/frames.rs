@@ -9,7 +9,7 @@ use crate::manifest::Ladder;
 use crate::report::Frame;
 use crate::support::error::Span;
 use crate::support::paths;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, package_in};
 
 /// The runtime's function that calls a bare path, and so stands for the declaration.
 const CLIMB: &str = "climb";
@@ -22,7 +22,9 @@ pub struct Locator<'a> {
 
 impl<'a> Locator<'a> {
     pub fn new(workspace: &'a Workspace, shadow: &'a Shadow) -> Self {
-        let repository = workspace.root().ancestors().find(|folder| folder.join(".git").exists());
+        let around = || workspace.root().ancestors().find(|folder| folder.join(".git").exists());
+        let repository =
+            workspace.origin.as_ref().map(|origin| &*origin.repository).or_else(around);
         Self { workspace, shadow, repository: repository.unwrap_or(workspace.root()) }
     }
 
@@ -33,7 +35,9 @@ impl<'a> Locator<'a> {
     /// Whether the place is in the harness's own code. What build scripts generate is not.
     fn is_ours(&self, place: &Place) -> bool {
         let path = self.real_path(place);
-        path.starts_with(&self.shadow.kept) && !path.starts_with(self.shadow.kept.join("build"))
+        path.starts_with(&self.shadow.kept)
+            && !path.starts_with(self.shadow.kept.join("build"))
+            && !path.starts_with(self.shadow.graft_root())
     }
 
     /// Whether the place is a line of someone's code: not of std's, nor of the harness's own.
@@ -94,15 +98,14 @@ impl<'a> Locator<'a> {
     }
 
     fn in_repository(&self, path: &Path) -> Option<String> {
+        if let Some(file) =
+            self.workspace.origin.as_ref().and_then(|at| paths::below(path, &at.tree))
+        {
+            return Some(file);
+        }
         let is_fetched =
             self.workspace.config.cargo_home().is_some_and(|home| path.starts_with(home));
         paths::below(path, self.repository)
             .filter(|_| !is_fetched && !path.starts_with(&self.shadow.kept))
     }
-}
-
-/// The name of the package whose manifest is in `folder`.
-fn package_in(folder: &Path) -> Option<String> {
-    let manifest: toml::Table = fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse().ok()?;
-    Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
 }

@@ -4,17 +4,21 @@
 //! loops work, and the debug information turns the samples into lines.
 
 mod frames;
+mod gains;
 mod limits;
 mod suspects;
 #[cfg(test)]
 mod tests;
+mod work;
 
 use std::collections::HashMap;
 use std::time::Instant;
 
 pub use frames::Locator;
-pub use suspects::CHEAP_STEPS;
+pub use gains::gains;
+pub use suspects::CHEAP_HITS;
 use suspects::Suspect;
+pub use work::Work;
 
 use crate::harness::symbols::{CLOSURE, Place, Symbols};
 use crate::harness::{Built, Sample};

@@ -9,8 +9,8 @@ use crate::verdict::{Claim, Finding, Judgement};
 
 const MOST_SUSPECTS: usize = 6;
 
-/// The sampling run is made on a rung of about this many steps, if the suspects show there.
-pub const CHEAP_STEPS: u64 = 1 << 24;
+/// The sampling run is made on a rung of about this many hits, if the suspects show there.
+pub const CHEAP_HITS: u64 = 1 << 24;
 
 /// Without a model, the dominant code is what grows within this of the fastest-growing law.
 const DOMINANT_WITHIN: f64 = 0.2;
@@ -117,13 +117,13 @@ pub fn gather(judgement: &Judgement, claim: &Claim) -> Case {
     };
     // On a lower rung, a routine of std that the suspects share may still be mostly someone else's.
     let part = |rung: &Measurement| in_loops(rung) as f64 / total(rung);
-    let cheap = window.usable.iter().rposition(|rung| rung.steps() <= CHEAP_STEPS).unwrap_or(0);
+    let cheap = window.usable.iter().rposition(|rung| rung.hits() <= CHEAP_HITS).unwrap_or(0);
     let shows = |rung: &&&Measurement| part(rung) >= part(top) * LEAST_PART_OF_TOP;
     let rung = window.usable[cheap..].iter().find(shows).unwrap_or(&top);
     Case {
         suspects: loops.iter().map(suspect).collect(),
         size: rung.size(),
-        amount: in_loops(rung),
+        amount: loops.iter().map(|found| rung.hits_in(&found.sites)).sum(),
         law,
     }
 }

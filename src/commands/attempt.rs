@@ -11,7 +11,7 @@ use crate::output::Output;
 use crate::support::error::{Error, Result, SourceFile};
 
 use crate::report::{Outcome, Verdict};
-use crate::session::{self, Session, Wanted};
+use crate::session::{self, Plan, Session, Wanted};
 use crate::support::progress::Progress;
 use crate::workspace::Workspace;
 
@@ -31,10 +31,12 @@ pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
     let selected = workspace.ladders(package, &arguments.settings, Some(file))?;
     declared.extend(selected.iter().cloned());
 
-    let session = Session::open(&workspace, progress, &packages, &declared, &selected)?;
+    let (workspace, packages, declared, selected) = (&workspace, &packages, &declared, &selected);
+    let session = Session::open(&Plan { workspace, progress, packages, declared, selected })?;
     let mut ladders = Vec::new();
     session.measure(
         Wanted { auto_fit: true, description: true, ..Wanted::default() },
+        None,
         &mut |one| {
             ladders.push(one.report);
             Ok(())

@@ -64,7 +64,7 @@ pub(crate) enum Command {
     /// Measure ladders, and judge them against their declarations
     #[command(after_help = "Examples:
   cargo ladder run sort --auto-fit --plot
-  cargo ladder run --workspace --baseline ladders.json --total-seconds 60")]
+  cargo ladder run --workspace --against origin/main")]
     Run(Run),
     /// Measure ladders side by side: cost ratios, crossovers, and whether their results agree
     #[command(after_help = "With no selection, ladders that share a tag are compared.
@@ -79,6 +79,10 @@ Examples:
   cargo ladder try 'parse(input)' --setup '\"[\".repeat(n)'
   cargo ladder try 'lex(input)' --setup '\"a \".repeat(n)' --module parser::lexer")]
     Try(Try),
+    /// Find the commit at which a ladder turned slower, or regressed
+    #[command(after_help = "Example:
+  cargo ladder bisect parse --good v1.2.0")]
+    Bisect(Bisect),
     /// List the declared ladders, without building anything
     List(List),
     /// Build every ladder, and call it at its two smallest sizes
@@ -128,6 +132,9 @@ pub(crate) struct Run {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "CI")]
 pub(crate) struct GateFlags {
+    /// Fail if a law or a cost is worse than at this git revision
+    #[arg(long, value_name = "REV", conflicts_with = "baseline")]
+    pub against: Option<String>,
     /// Fail if a law or a cost is worse than in this saved report
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
@@ -174,6 +181,24 @@ pub(crate) struct Try {
     /// Always on
     #[arg(long, hide = true)]
     pub auto_fit: bool,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub settings: SettingFlags,
+    #[command(flatten)]
+    pub cargo: CargoFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Bisect {
+    /// The ladder, as NAME, NAME/CASE or PACKAGE::NAME
+    pub name: String,
+    /// A revision at which it was fine
+    #[arg(long, value_name = "REV")]
+    pub good: String,
+    /// A later one at which it is not
+    #[arg(long, value_name = "REV", default_value = "HEAD")]
+    pub bad: String,
     #[command(flatten)]
     pub output: OutputFlags,
     #[command(flatten)]

@@ -1,4 +1,4 @@
-//! `--baseline` and `--save-baseline`: the files around the pure comparison in `baseline`.
+//! What a run is held to, and the baseline that it saves.
 
 use std::path::Path;
 
@@ -9,6 +9,7 @@ use crate::output::destination::Destination;
 use crate::render::{self, Format, Options};
 use crate::report::saved;
 use crate::report::{BaselineReport, LadderReport, Outcome, Report};
+use crate::session::Against;
 use crate::support::error::Result;
 use crate::support::paths;
 use crate::support::progress::Progress;
@@ -54,16 +55,20 @@ impl<'a> Gate<'a> {
         Ok(Self { flags, progress, against, old, destination, replaces_own })
     }
 
-    pub fn compare(
-        &self,
-        report: &Report,
-        still_declared: &dyn Fn(&LadderReport) -> bool,
-    ) -> Option<BaselineReport> {
-        let file = &self.flags.baseline.as_ref()?.to_string_lossy();
-        Some(match &self.against {
-            Some(against) => baseline::compare(file, against, &report.ladders, still_declared),
-            None => baseline::missing(file, &report.ladders),
-        })
+    pub fn holds_to_any(&self) -> bool {
+        self.flags.baseline.is_some() || self.flags.against.is_some()
+    }
+
+    pub fn against(&self) -> Option<Against> {
+        let saved = self.flags.baseline.as_ref().zip(self.against.clone());
+        let saved =
+            saved.map(|(file, saved)| Against::Saved(file.display().to_string(), saved.into()));
+        saved.or(self.flags.against.clone().map(Against::Revision))
+    }
+
+    /// For a run whose baseline does not exist yet.
+    pub fn missing(&self, report: &Report) -> Option<BaselineReport> {
+        Some(baseline::missing(&self.flags.baseline.as_ref()?.to_string_lossy(), &report.ladders))
     }
 
     pub fn save(

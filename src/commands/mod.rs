@@ -1,6 +1,7 @@
 //! The subcommands. Each puts the stages together in its own way.
 
 mod attempt;
+mod bisect;
 pub mod cli;
 mod fit;
 mod gate;
@@ -54,6 +55,7 @@ fn dispatch(command: &Command, progress: &Progress) -> Result<Outcome> {
         Command::Run(arguments) => run::execute(arguments, progress, false),
         Command::Compare(arguments) => run::execute(arguments, progress, true),
         Command::Try(arguments) => attempt::execute(arguments, progress),
+        Command::Bisect(arguments) => bisect::execute(arguments, progress),
         Command::List(arguments) => list::execute(arguments, progress),
         Command::Verify(arguments) => verify::execute(arguments, progress),
         Command::Profile(arguments) => profile::execute(arguments, progress),

@@ -9,9 +9,9 @@ use crate::harness::STACK_BYTES;
 use crate::harness::protocol::Request;
 use crate::manifest::{Ladder, MetricChoice, SettingFlags};
 use crate::measure::child;
-use crate::process::{self, Group};
+use crate::process::{self, Group, Orphans};
 use crate::report::{Kind, Outcome};
-use crate::session::Session;
+use crate::session::{Plan, Session};
 use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
 use crate::workspace::Workspace;
@@ -26,10 +26,10 @@ pub fn execute(arguments: &Profile, progress: &Progress) -> Result<Outcome> {
         ..SelectionFlags::default()
     })?;
     let size = size(arguments, &selected)?;
-    let session =
-        Session::open(&workspace, progress, &declared.packages, &declared.ladders, &selected)?;
+    let session = Session::open(&Plan::of(&workspace, progress, &declared, &selected))?;
     let Some(runner) = session.runner(0, false) else { return Ok(Outcome::Error) };
     progress.finish();
+    let _orphans = Orphans::adopt();
 
     let folder = session.shadow.exchange_folder()?;
     let target_nanos = (arguments.seconds * 1e9) as u64;

@@ -15,8 +15,8 @@ use crate::support::progress::Progress;
 pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<Outcome> {
     let mut output = Output::open(&arguments.output, progress)?;
     let gate = Gate::open(&arguments.gate, &output, progress)?;
-    if arguments.settings.regression_threshold.is_some() && arguments.gate.baseline.is_none() {
-        progress.say("--regression-threshold has no effect without --baseline");
+    if arguments.settings.regression_threshold.is_some() && !gate.holds_to_any() {
+        progress.say("--regression-threshold has no effect without --baseline or --against");
     }
     let total = arguments.gate.total_seconds.map(Duration::from_secs_f64);
     let job = Job {
@@ -24,7 +24,14 @@ pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<O
         selection: arguments.selection.clone(),
         shard: arguments.gate.shard,
         settings: arguments.settings.clone(),
-        wanted: Wanted { auto_fit: arguments.auto_fit, description: true, compares, total },
+        wanted: Wanted {
+            auto_fit: arguments.auto_fit,
+            description: true,
+            compares,
+            lines: arguments.gate.save_baseline.is_some(),
+            total,
+        },
+        against: gate.against(),
     };
     let mut families = None;
     let (mut report, roster) =
@@ -34,7 +41,7 @@ pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<O
             output.ladder(one, !compares && families.is_one_of_many(&one.package, &one.name))
         })?;
     let still_declared = |saved: &_| roster.holds(saved);
-    report.baseline = gate.compare(&report, &still_declared);
+    report.baseline = report.baseline.take().or_else(|| gate.missing(&report));
     // Both are attempted: a baseline that cannot be saved must not cost the report, nor the reverse.
     let saved = gate.save(&report, output.outcome(&report), &still_declared);
     let outcome = output.finish(&report)?;

@@ -8,7 +8,7 @@ use crate::ladder::schedule;
 use crate::manifest::{Ladder, ScheduleChoice};
 use crate::output::Output;
 use crate::report::{LadderReport, Outcome};
-use crate::session::{self, Session, Wanted};
+use crate::session::{self, Plan, Session, Wanted};
 use crate::support::error::Result;
 use crate::support::progress::Progress;
 use crate::workspace::Workspace;
@@ -22,10 +22,9 @@ pub fn execute(arguments: &Verify, progress: &Progress) -> Result<Outcome> {
     let declared = Declared::read(&workspace, &arguments.selection.names, &arguments.settings)?;
     let selected = declared.select(&arguments.selection)?;
     let short: Vec<_> = selected.iter().cloned().map(shortened).collect();
-    let session =
-        Session::open(&workspace, progress, &declared.packages, &declared.ladders, &short)?;
+    let session = Session::open(&Plan::of(&workspace, progress, &declared, &short))?;
     let mut ladders = Vec::new();
-    session.measure(Wanted::default(), &mut |one| {
+    session.measure(Wanted::default(), None, &mut |one| {
         // The models were not judged, but they are still what was declared.
         let LadderReport { complexity, space_complexity, .. } =
             assess::declared(&selected[ladders.len()]);

@@ -10,21 +10,21 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 pub use site::{Limit, Profile, Site};
 
-use crate::report::{Metric, Rung, Status};
+use crate::report::{Rung, Status};
 
-/// Time per step beyond which no cache miss explains a call: it is doing work that the counter
+/// Time per hit beyond which no cache miss explains a call: it is doing work that the counter
 /// cannot see. A miss to main memory, with its page walk, stays under this.
-pub const UNSEEN_NANOS_PER_STEP: f64 = 200.0;
+pub const UNSEEN_NANOS_PER_HIT: f64 = 200.0;
 
-/// Once the data outgrows the nearer caches, one step of an unrolled loop can miss many times.
+/// Once the data outgrows the nearer caches, one hit of an unrolled loop can miss many times.
 pub const NEAR_CACHE_BYTES: u64 = 1 << 20;
-const MISSES_PER_STEP: f64 = 16.0;
+const MISSES_PER_HIT: f64 = 16.0;
 
 /// A shorter call, after a long setup, is at the mercy of one page fault.
 pub const LEAST_TELLING_NANOS: f64 = 1e6;
 
-/// What a step is taken to last where a decision must not depend on the clock.
-pub const NOMINAL_NANOS_PER_STEP: f64 = 1.0;
+/// What a hit is taken to last where a decision must not depend on the clock.
+pub const NOMINAL_NANOS_PER_HIT: f64 = 1.0;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Measurement {
@@ -52,10 +52,13 @@ pub struct Measurement {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Counts {
     pub profile: Arc<Profile>,
+    /// How many times the call's sites were hit. That is what counting costs, so it is what the
+    /// walk plans by. Verdicts go by steps, which also weigh how long each site is.
+    pub hits: u64,
     pub threaded: bool,
-    pub setup_steps: u64,
+    pub setup_hits: u64,
     pub setup_heap_bytes: u64,
-    pub drop_steps: u64,
+    pub drop_hits: u64,
     /// How long the counted call took. It says little, except about work that is not counted.
     pub nanos: f64,
 }
@@ -138,15 +141,15 @@ impl Measurement {
     pub fn unseen_nanos(&self) -> Option<f64> {
         let Some(counts) = &self.counts else { return self.rung.per_call_nanos };
         let is_far = self.footprint().is_some_and(|bytes| bytes > NEAR_CACHE_BYTES);
-        let per_step = UNSEEN_NANOS_PER_STEP * if is_far { MISSES_PER_STEP } else { 1.0 };
+        let per_hit = UNSEEN_NANOS_PER_HIT * if is_far { MISSES_PER_HIT } else { 1.0 };
         // The lesser of two clocks is the less likely to hold someone else's time.
         let nanos = self.rung.per_call_nanos.map_or(counts.nanos, |timed| timed.min(counts.nanos));
-        (nanos > LEAST_TELLING_NANOS.max(self.steps() as f64 * per_step)).then_some(nanos)
+        (nanos > LEAST_TELLING_NANOS.max(self.hits() as f64 * per_hit)).then_some(nanos)
     }
 
-    /// The call's time as planning uses it: from steps where they tell, so that two runs plan alike.
+    /// The call's time as planning uses it: from hits where they tell, so that two runs plan alike.
     pub fn nominal_nanos(&self) -> f64 {
-        let counted = self.rung.cost(Metric::Steps).map(|steps| steps * NOMINAL_NANOS_PER_STEP);
+        let counted = self.counts.as_ref().map(|c| c.hits.max(1) as f64 * NOMINAL_NANOS_PER_HIT);
         self.unseen_nanos().or(counted).unwrap_or(1.0)
     }
 
@@ -159,9 +162,18 @@ impl Measurement {
         self.counts.as_ref().map(|counts| &*counts.profile)
     }
 
-    /// The count of one site; 0 if it did not run.
+    pub fn hits(&self) -> u64 {
+        self.counts.as_ref().map_or(0, |counts| counts.hits)
+    }
+
+    pub fn hits_in(&self, sites: &[Site]) -> u64 {
+        let hits = |site| self.profile()?.sites.get(site);
+        sites.iter().filter_map(hits).sum()
+    }
+
+    /// The steps of one site or, if it allocates, its bytes; 0 if it did not run.
     pub fn count_at(&self, site: Site) -> u64 {
-        self.profile().and_then(|profile| profile.sites.get(&site)).copied().unwrap_or(0)
+        self.profile().map_or(0, |profile| profile.count_at(site))
     }
 
     pub fn count_in(&self, sites: &[Site]) -> u64 {
@@ -169,7 +181,7 @@ impl Measurement {
     }
 }
 
-/// The steps that a call may take where there is no clock to enforce `cap_nanos`.
-pub fn step_limit(cap_nanos: f64) -> u64 {
-    (cap_nanos / NOMINAL_NANOS_PER_STEP) as u64
+/// The hits that a call may take where there is no clock to enforce `cap_nanos`.
+pub fn hit_limit(cap_nanos: f64) -> u64 {
+    (cap_nanos / NOMINAL_NANOS_PER_HIT) as u64
 }

@@ -29,18 +29,37 @@ impl Site {
         }
     }
 
+    /// For the bytes of a C routine, the address to which its calls return.
+    pub fn caller(self) -> Option<u64> {
+        (self.0 & KIND == BYTES).then_some(self.0 & !KIND)
+    }
+
     /// For the bytes of a C routine, the site that counts the calls to it.
     pub fn calls(self) -> Option<Self> {
-        (self.0 & KIND == BYTES).then_some(Self(self.0 & !KIND | CALLS))
+        self.caller().map(|address| Self(address | CALLS))
     }
 }
 
 /// The sites that were active in one call.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
+    /// The hits of each or, for one that allocates, the most bytes that it held.
     pub sites: HashMap<Site, u64>,
+    /// The steps that one hit is worth, where that is not 1.
+    pub weights: HashMap<Site, u64>,
     /// The flow among them: an edge from each block to those that can run next, calls included.
     pub edges: Vec<(Site, Site)>,
+}
+
+impl Profile {
+    pub fn count_at(&self, site: Site) -> u64 {
+        self.sites.get(&site).map_or(0, |hits| hits * self.weights.get(&site).unwrap_or(&1))
+    }
+
+    pub fn steps(&self) -> u64 {
+        let working = self.sites.keys().filter(|site| site.metric() == Some(Metric::Steps));
+        working.map(|&site| self.count_at(site)).sum()
+    }
 }
 
 /// A size past which a comparison outside std goes the other way.

@@ -19,11 +19,11 @@ use crate::report::Metric;
 /// factor at the sizes that ladders reach, and well under a square root.
 pub const RUNAWAY_SLOPE: f64 = 0.3;
 
-/// Counts below this owe too much to chance.
+/// Fewer hits than this owe too much to chance.
 pub const LEAST_COUNT: u64 = 64;
 
 /// More work than this each time a branch is taken is more likely a coincidence than its doing.
-const MOST_STEPS_PER_BRANCH: u64 = 1000;
+const MOST_HITS_PER_BRANCH: u64 = 1000;
 
 /// Sites that lead back to one another, or a site on its own.
 #[derive(Debug, Clone, PartialEq)]
@@ -77,8 +77,9 @@ impl<'a> Sites<'a> {
         (count(self.top).max(1) as f64 / count(self.base).max(1) as f64).ln() / self.run()
     }
 
+    /// Sites grow by their hits, since a block that only jumps takes no step but may close a loop.
     pub fn slope(&self, sites: &[Site]) -> f64 {
-        self.slope_of(|rung| rung.count_in(sites))
+        self.slope_of(|rung| rung.hits_in(sites))
     }
 
     pub fn model_slope(&self, model: &Model) -> f64 {
@@ -86,14 +87,14 @@ impl<'a> Sites<'a> {
     }
 
     pub fn curve(&self, sites: &[Site]) -> Curve {
-        Curve::of_counts(self.history, |rung| rung.count_in(sites))
+        Curve::of_counts(self.history, |rung| rung.hits_in(sites))
     }
 
     /// The curve of a site that has been active since the base rung. The counter gives an allocation
     /// a new site once its blocks are large, so that one's curve may start later.
     pub fn established(&self, site: Site) -> Option<Curve> {
         if self.metric != Metric::Space {
-            return (self.base.count_at(site) > 0).then(|| self.curve(&[site]));
+            return (self.base.hits_in(&[site]) > 0).then(|| self.curve(&[site]));
         }
         let since = self.history.rsplit(|rung| rung.count_at(site) == 0).next()?;
         Some(Curve::of_counts(since, |rung| rung.count_at(site)))
@@ -148,13 +149,13 @@ impl<'a> Sites<'a> {
         let Growth { slope, pace, .. } = Growth::of(&self.curve(&work.sites));
         let least = (pace.map_or(slope, |pace| pace.power.min(slope)) - RUNAWAY_SLOPE)
             .max(reference + RUNAWAY_SLOPE);
-        let least_taken = (work.count(self.top) / MOST_STEPS_PER_BRANCH).max(LEAST_COUNT);
+        let least_taken = (self.top.hits_in(&work.sites) / MOST_HITS_PER_BRANCH).max(LEAST_COUNT);
         let is_later_pass = self.slope(&work.entries) < RUNAWAY_SLOPE
-            || self.top.count_in(&work.entries) < LEAST_COUNT;
+            || self.top.hits_in(&work.entries) < LEAST_COUNT;
         let fast_flow = NodeFiltered(&self.flow, is_fast);
         self.steeper_than(least).into_iter().any(|branch| {
             let mut before = self.flow.neighbors_directed(branch, Incoming).peekable();
-            (self.top.count_at(branch) >= least_taken && self.base.count_at(branch) > 0)
+            (self.top.hits_in(&[branch]) >= least_taken && self.base.hits_in(&[branch]) > 0)
                 && (before.peek().is_some() && !before.any(is_fast))
                 && Growth::of(&self.curve(&[branch])).least > reference + RUNAWAY_SLOPE
                 && (is_later_pass || has_path_connecting(&fast_flow, branch, work.sites[0], None))

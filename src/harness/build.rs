@@ -14,13 +14,14 @@ use super::lockfile::Lockfile;
 use super::sources::{self, Entry};
 use super::symbols::Symbols;
 use super::unit::{self, Placement, Unit};
-use super::{Built, Counted, Flavour, Harness, Shadow, diagnostics, faults, inventory, manifests};
+use super::{
+    Built, CAN_COUNT, Counted, Flavour, Harness, Shadow, Unbuilt, diagnostics, faults, inventory,
+    manifests,
+};
 use crate::manifest::{Ladder, MetricChoice};
 use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
 use crate::workspace::Workspace;
-
-const CAN_COUNT: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
 
 /// Why a workload is in no harness.
 #[derive(Clone)]
@@ -29,7 +30,10 @@ enum Fault {
     Expression(Vec<Diagnostic>),
     /// An error that comes and goes with the ladder, but does not point at it.
     Isolated(Error),
+    /// An error in other code.
     Other(Error),
+    /// Cargo, or the harness itself, would not start.
+    Refusal(Error),
 }
 
 /// One unit on its way to a harness.
@@ -62,15 +66,13 @@ pub fn build(
     packages: &[&Package],
     declared: &[Ladder],
     selected: &[Ladder],
-) -> Result<Vec<Result<Built>>> {
+) -> Result<Vec<Result<Built, Unbuilt>>> {
     // Finding a module reads the user's source, and hundreds of ladders may name the same one.
     let mut placements: HashMap<_, Placement> = HashMap::new();
     let mut entry = |ladder: &Ladder| {
         let workload = &ladder.workload;
         let typed = [&workload.module, &workload.bin].map(|code| Some(code.as_ref()?.text.clone()));
-        let package = workspace
-            .member(&ladder.package)
-            .ok_or_else(|| Error::new("the ladder's package is gone"))?;
+        let package = workspace.member(&ladder.package).ok_or(Unbuilt::no_package().error)?;
         let placement = match placements.entry((&package.id, typed)) {
             Occupied(known) => known.into_mut(),
             Vacant(new) => new.insert(unit::place(package, workload)?),
@@ -121,14 +123,17 @@ pub fn build(
         lockfile.keep(shadow)?;
         // Cargo builds nothing at all if it refuses one target, so the others get another round.
         match open.iter_mut().find_map(|job| Some((job.refusal(&output)?, job))) {
-            Some((error, job)) => job.give_up(&error),
+            Some((error, job)) => job.give_up(Fault::Refusal(error)),
             None => open.iter_mut().try_for_each(|job| builder.review(job, &output))?,
         }
     }
     Ok(admitted
         .into_iter()
         .map(|entry| {
-            entry.and_then(|entry| jobs[&entry.placement.unit.key()].result(entry, shadow))
+            let entry = entry.map_err(|error| Unbuilt { error, is_in_code: true })?;
+            let job = &jobs[&entry.placement.unit.key()];
+            let is_in_code = !matches!(job.faults.get(&entry.id), Some((Fault::Refusal(_), _)));
+            job.result(entry, shadow).map_err(|error| Unbuilt { error, is_in_code })
         })
         .collect())
 }
@@ -191,9 +196,9 @@ impl<'a> Job<'a> {
         self.force = true;
     }
 
-    fn give_up(&mut self, error: &Error) {
+    fn give_up(&mut self, fault: Fault) {
         for id in self.held.keys().copied().collect::<Vec<_>>() {
-            self.set_aside(id, Fault::Other(error.clone()));
+            self.set_aside(id, fault.clone());
         }
     }
 
@@ -215,7 +220,7 @@ impl<'a> Job<'a> {
                 let cause = Error::new("the harness does not build with this ladder in it");
                 Err(Error::all([cause.at(&entry.workload.run.span, ""), error.clone()]))
             }
-            (Some((Fault::Other(error), _)), _) => Err(error.clone()),
+            (Some((Fault::Other(error) | Fault::Refusal(error), _)), _) => Err(error.clone()),
             (None, None) => Err(Error::new("the harness was not built")),
         }
     }
@@ -252,7 +257,11 @@ impl Builder<'_> {
             self.as_cargo_prints(output, &errors)
         };
         if errors.is_empty() || self.attempt(job, &[])?.is_some() {
-            job.give_up(&error);
+            job.give_up(if output.errors.is_empty() {
+                Fault::Refusal(error)
+            } else {
+                Fault::Other(error)
+            });
             return Ok(());
         }
         self.bisect(job, &ids, error)
@@ -345,7 +354,7 @@ impl Builder<'_> {
                 (Err(error), _) if let Some(fault) = faults::named_in(&error.to_string()) => return Err(fault),
                 (Ok((inventory, _)), _) if !holds(&inventory.ladders) && !job.force => job.force = true,
                 (Ok((inventory, _)), _) if !holds(&inventory.ladders) => job.give_up(
-                    &Error::new("Cargo did not rebuild the harness").help("check the system clock, or delete the `ladder` folder in the target directory"),
+                    Fault::Refusal(Error::new("Cargo did not rebuild the harness").help("check the system clock, or delete the `ladder` folder in the target directory")),
                 ),
                 (Ok(_), Flavour::Timed) => {
                     harness.timed = Some(executable);
@@ -355,7 +364,7 @@ impl Builder<'_> {
                     harness.counted = Some(Counted { symbols: Symbols::of(&executable), executable, flow, sees_heap: inventory.sees_heap });
                     continue;
                 }
-                (Err(error), Flavour::Timed) => job.give_up(&error),
+                (Err(error), Flavour::Timed) => job.give_up(Fault::Refusal(error)),
                 (_, Flavour::Counted) => job.fall_back("the counted build does not count".to_owned()),
             }
             return Ok(());

@@ -29,7 +29,7 @@ pub struct Cargo<'a> {
     progress: &'a Progress,
     /// All the chosen packages, with ladders or not, since they decide which features are on.
     packages: &'a [&'a Package],
-    patches: Vec<String>,
+    config: Vec<String>,
     plan: String,
 }
 
@@ -75,8 +75,9 @@ impl<'a> Cargo<'a> {
                 .collect(),
         };
         let plan = serde_json::to_string(&plan).map_err(|e| Error::file("use", root, e))?;
-        let patches = manifests::repointed_patches(workspace, shadow)?;
-        Ok(Self { workspace, shadow, progress, packages, patches, plan })
+        let mut config = manifests::repointed_patches(workspace, shadow)?;
+        config.extend(workspace.origin.iter().flat_map(|origin| origin.config.clone()));
+        Ok(Self { workspace, shadow, progress, packages, config, plan })
     }
 
     fn command(&self, benches: &[String]) -> Result<Command> {
@@ -111,7 +112,7 @@ impl<'a> Cargo<'a> {
             .args(flags.jobs.map(|jobs| format!("--jobs={jobs}")))
             .args(flags.target.iter().map(|target| format!("--target={target}")))
             .args(repeated("--features", &flags.features))
-            .args(repeated("--config", &self.patches))
+            .args(repeated("--config", &self.config))
             .args(repeated("--bench", benches));
         // Cargo runs from the user's folder: from the shadow it would read its configuration twice.
         let packages = self.packages.iter().map(|package| self.spec(package));

@@ -16,17 +16,21 @@ pub struct Lockfile {
     /// Where Cargo's resolution of a missing or stale lockfile is kept, so that it is made once
     /// and versions do not drift from run to run.
     resolved: PathBuf,
+    /// Whether this is today's, on loan to a revision, whose changes to it are not kept.
+    is_borrowed: bool,
 }
 
 impl Lockfile {
     pub fn find(workspace: &Workspace, shadow: &Shadow) -> Self {
         let real = workspace.root().join("Cargo.lock");
-        let own = fs::read_to_string(&real).unwrap_or_default();
-        let key = hash::stable(&[&real.to_string_lossy(), &own]);
+        let today = workspace.origin.as_ref().map(|origin| &origin.lockfile);
+        let source = today.filter(|_| !real.exists()).unwrap_or(&real);
+        let own = fs::read_to_string(source).unwrap_or_default();
+        let key = hash::stable(&[&source.to_string_lossy(), &own]);
         let resolved = shadow.kept.join(format!("resolved-{key:016x}.lock"));
         let locked = workspace.flags.locked || workspace.flags.frozen;
         let text = fs::read_to_string(&resolved).ok().filter(|_| !locked).unwrap_or(own);
-        Self { real, text, resolved }
+        Self { is_borrowed: *source != real, real, text, resolved }
     }
 
     pub fn copy(&self) -> Option<Edited> {
@@ -37,7 +41,9 @@ impl Lockfile {
     /// Keeps whatever Cargo has changed.
     pub fn keep(&self, shadow: &Shadow) -> Result<()> {
         match fs::read_to_string(shadow.path(&self.real)) {
-            Ok(now) if now != self.text => Destination::open(&self.resolved)?.write(&now),
+            Ok(now) if now != self.text && !self.is_borrowed => {
+                Destination::open(&self.resolved)?.write(&now)
+            }
             _ => Ok(()),
         }
     }

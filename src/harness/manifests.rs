@@ -30,7 +30,7 @@ pub fn edited(
     for path in members.chain([root.clone()]).collect::<BTreeSet<PathBuf>>() {
         let mut manifest = parse(&path)?;
         let own: Vec<_> = units.iter().filter(|unit| unit.package.manifest_path == path).collect();
-        let repointed = repoint(&mut manifest, shadow);
+        let repointed = repoint(&mut manifest, &|path| shadow.path(&workspace.own(path)));
         if let Some(unit) = own.first() {
             replace_targets(&mut manifest, unit.package, &own, shadow);
         }
@@ -49,15 +49,15 @@ fn parse(path: &Path) -> Result<Table> {
 
 /// Makes absolute dependency paths lead into the shadow, where a package would otherwise be
 /// found twice. Says whether there were any.
-fn repoint(table: &mut Table, shadow: &Shadow) -> bool {
+fn repoint(table: &mut Table, in_shadow: &dyn Fn(&Path) -> PathBuf) -> bool {
     let mut changed = false;
     for (key, value) in table.iter_mut() {
         match value {
             Value::String(path) if key == "path" && Path::new(path).is_absolute() => {
-                *path = shadow.path(Path::new(path)).to_string_lossy().into_owned();
+                *path = in_shadow(Path::new(path)).to_string_lossy().into_owned();
                 changed = true;
             }
-            Value::Table(inner) => changed |= repoint(inner, shadow),
+            Value::Table(inner) => changed |= repoint(inner, in_shadow),
             _ => {}
         }
     }
@@ -108,7 +108,7 @@ pub fn repointed_patches(workspace: &Workspace, shadow: &Shadow) -> Result<Vec<S
         {
             for (name, patch) in patches.as_table().into_iter().flatten() {
                 if let Some(path) = patch.get("path").and_then(Value::as_str) {
-                    let path = shadow.path(&base.join(path));
+                    let path = shadow.path(&workspace.own(&base.join(path)));
                     let [source, name, path] =
                         [source, name, &*path.to_string_lossy()].map(Value::from);
                     values.push(format!("patch.{source}.{name}.path={path}"));

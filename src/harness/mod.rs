@@ -5,6 +5,7 @@ mod build;
 mod cargo;
 mod diagnostics;
 mod faults;
+mod flags;
 mod generate;
 mod inventory;
 mod lockfile;
@@ -18,6 +19,7 @@ mod runtime_files;
 mod shadow;
 mod sources;
 pub mod symbols;
+mod twin;
 mod unit;
 pub mod wrapper;
 
@@ -32,14 +34,20 @@ pub use records::{Flow, Records, Sample};
 pub use shadow::Shadow;
 use symbols::Symbols;
 
+use crate::evidence::Site;
 use crate::manifest::Workload;
-use crate::support::error::Span;
+use crate::support::error::{Error, Span};
+
+const CAN_COUNT: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
 
 /// Room for a few million frames. Only what is used is ever backed by memory.
 pub const STACK_BYTES: u64 = 512 << 20;
 
 /// Loading a large executable on a busy machine is not the workload's doing.
 pub const START_ALLOWANCE: Duration = Duration::from_secs(30);
+
+/// A C routine's loop is about a load, a store, an addition and a branch.
+const STEPS_PER_ROUTINE_HIT: u64 = 4;
 
 /// The two builds of a harness.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -68,6 +76,19 @@ pub struct Counted {
     pub sees_heap: bool,
 }
 
+impl Counted {
+    /// The steps that one hit of a site is worth. For a block, that is its operations.
+    pub fn weight(&self, site: Site) -> u64 {
+        if !site.is_block() {
+            return if site.calls().is_some() { STEPS_PER_ROUTINE_HIT } else { 1 };
+        }
+        let (code, jumps) = self.flow.extent(site);
+        let operations = (self.symbols.operations(code).len() as u64).max(1);
+        // Where blocks are cut, and so where jumps join them, depends on code that is not run.
+        operations - u64::from(jumps)
+    }
+}
+
 impl Harness {
     /// A command for `program`, with the environment that the workloads expect.
     pub fn command(&self, program: impl Into<OsString>) -> Command {
@@ -91,5 +112,18 @@ impl Built {
     /// The place in the manifest that a line of [`Self::file`] came from.
     pub fn declared_at(&self, workload: &Workload, line: u32, column: u32) -> Span {
         self.generated.span_at(workload, line, column)
+    }
+}
+
+/// Why a ladder is in no harness.
+pub struct Unbuilt {
+    pub error: Error,
+    /// Whether the code does not compile, as opposed to Cargo or the machine refusing to try.
+    pub is_in_code: bool,
+}
+
+impl Unbuilt {
+    pub fn no_package() -> Self {
+        Self { error: Error::new("its package is missing"), is_in_code: true }
     }
 }

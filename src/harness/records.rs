@@ -1,6 +1,7 @@
 //! Reads what the counter wrote. `counter/interface.rs` has the format.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 
 use super::protocol::RECORDS_FILE;
@@ -27,7 +28,11 @@ pub struct Records {
 
 /// The program's control flow: the blocks that can run after each, calls by name included.
 #[derive(Debug, Default)]
-pub struct Flow(HashMap<Site, Vec<Site>>);
+pub struct Flow {
+    successors: HashMap<Site, Vec<Site>>,
+    /// Every block in rising order, and whether it ends in a plain jump.
+    blocks: Vec<(Site, bool)>,
+}
 
 fn pairs(folder: &Path) -> Vec<(u64, u64)> {
     let bytes = std::fs::read(folder.join(RECORDS_FILE)).unwrap_or_default();
@@ -38,10 +43,22 @@ fn pairs(folder: &Path) -> Vec<(u64, u64)> {
 impl Flow {
     pub fn read(folder: &Path) -> Self {
         let mut flow = Self::default();
-        for (from, to) in pairs(folder) {
-            flow.0.entry(Site(from & !KIND)).or_default().push(Site(to));
+        for (key, value) in pairs(folder) {
+            let from = Site(key & !KIND);
+            match key & KIND {
+                EDGE => flow.successors.entry(from).or_default().push(Site(value)),
+                _ => flow.blocks.push((from, value != 0)),
+            }
         }
+        flow.blocks.sort_unstable();
         flow
+    }
+
+    /// The addresses of a block's machine code, and whether it ends in a plain jump.
+    pub fn extent(&self, block: Site) -> (Range<u64>, bool) {
+        let after = self.blocks.partition_point(|&(other, _)| other <= block);
+        let end = self.blocks.get(after).map_or(block.0 + 1, |(next, _)| next.0);
+        (block.0..end, after.checked_sub(1).is_some_and(|own| self.blocks[own].1))
     }
 }
 
@@ -63,16 +80,18 @@ impl Records {
         calls
     }
 
-    pub fn profile(&self, flow: &Flow) -> Profile {
+    pub fn profile(&self, flow: &Flow, weight: impl Fn(Site) -> u64) -> Profile {
         let mut sites: Vec<_> = self.sites.keys().copied().collect();
         sites.sort_unstable();
-        let successors = |from| flow.0.get(&from).into_iter().flatten().map(move |&to| (from, to));
+        let successors =
+            |from| flow.successors.get(&from).into_iter().flatten().map(move |&to| (from, to));
         // A call through a pointer was made by the last block that starts before it.
         let indirect = self.edges.iter().filter_map(|&(address, to)| {
             Some((*sites[..sites.partition_point(|site| site.0 < address)].last()?, to))
         });
         let edges = sites.iter().copied().flat_map(successors).chain(indirect);
         let edges = edges.filter(|(_, to)| self.sites.contains_key(to)).collect();
-        Profile { sites: self.sites.clone(), edges }
+        let weights = sites.iter().map(|&site| (site, weight(site))).collect();
+        Profile { sites: self.sites.clone(), weights, edges }
     }
 }

@@ -7,8 +7,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::path::{Component, Path, PathBuf};
+use std::thread;
 use std::time::Duration;
-use std::{io, thread};
 
 use filetime::FileTime;
 
@@ -21,6 +21,10 @@ use crate::support::progress::Progress;
 /// digits, a dash and the original's name follow.
 const COPY_PREFIX: &str = ".ladder-";
 const COPY_MARK_LENGTH: usize = COPY_PREFIX.len() + 9;
+
+/// Cargo's search for a workspace stops at a folder of this name, so it cannot stray into whatever
+/// workspace the target directory happens to be in.
+const FENCE: &str = "target/package";
 
 /// Keeps a folder out of backups. Cargo writes it only in a target directory of its own making.
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
@@ -50,11 +54,13 @@ pub struct Shadow {
     /// What is removed after each run, lest an archiver follow its links.
     scratch: PathBuf,
     mirror: PathBuf,
-    _lock: File,
+    /// `None` for a shadow that stands beside the one that holds it.
+    _lock: Option<File>,
 }
 
 impl Shadow {
     pub fn open(target: &Path, progress: &Progress) -> Result<Self> {
+        process::catch_signals()?;
         let target = paths::tidy(target);
         if !target.exists() {
             write(&target.join("CACHEDIR.TAG"), CACHE_TAG, LONG_AGO)?;
@@ -78,12 +84,18 @@ impl Shadow {
             announced = true;
         }
         let scratch = kept.join("shadow");
-        // Cargo's search for a workspace stops at a folder named `target/package`, so it cannot
-        // stray into whatever workspace the target directory happens to be in.
-        let mirror = scratch.join("target/package");
-        let shadow = Self { target, kept, scratch, mirror, _lock: lock };
+        Ok(Self::new(target, kept, scratch, Some(lock)))
+    }
+
+    /// A shadow for another workspace, which shares the builds. It must not outlive this one.
+    pub fn beside(&self, name: &str) -> Self {
+        Self::new(self.target.clone(), self.kept.clone(), self.scratch(name), None)
+    }
+
+    fn new(target: PathBuf, kept: PathBuf, scratch: PathBuf, lock: Option<File>) -> Self {
+        let shadow = Self { target, kept, mirror: scratch.join(FENCE), scratch, _lock: lock };
         shadow.clear();
-        Ok(shadow)
+        shadow
     }
 
     fn clear(&self) {
@@ -102,17 +114,7 @@ impl Shadow {
 
     /// Where `real` is in the shadow.
     pub fn path(&self, real: &Path) -> PathBuf {
-        let mut path = self.mirror.clone();
-        for component in paths::tidy(real).components() {
-            match component {
-                Component::Prefix(drive) => {
-                    path.push(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], ""))
-                }
-                Component::Normal(name) => path.push(name),
-                _ => {}
-            }
-        }
-        path
+        below(&self.mirror, real)
     }
 
     /// `text` with every path of the shadow replaced by the real one.
@@ -138,38 +140,68 @@ impl Shadow {
         for (path, file) in files {
             write(&self.path(path), &file.text, file.modified)?;
         }
+        self.link_around(&self.mirror, files.keys().map(PathBuf::as_path).collect())
+    }
+
+    pub fn graft_root(&self) -> PathBuf {
+        self.scratch("graft").join(FENCE)
+    }
+
+    /// A path to `tree` that has the same neighbours as `real`, so that `../other` leads to the
+    /// same place from both.
+    pub fn graft(&self, real: &Path, tree: &Path) -> Result<PathBuf> {
+        let (root, path) = (self.graft_root(), below(&self.graft_root(), real));
+        let parent = path.parent().unwrap_or(&root);
+        fs::create_dir_all(parent).map_err(|e| Error::file("create", parent, e))?;
+        link(tree, &path)?;
+        self.link_around(&root, BTreeSet::from([real]))?;
+        Ok(path)
+    }
+
+    /// Fills the folders that lead down to the `own` paths with links to all else that they hold.
+    fn link_around(&self, mirror: &Path, own: BTreeSet<&Path>) -> Result<()> {
         let folders: BTreeSet<&Path> =
-            files.keys().flat_map(|path| path.ancestors().skip(1)).collect();
+            own.iter().flat_map(|path| path.ancestors().skip(1)).collect();
         for &folder in &folders {
             // A folder on the way down may be one that we can pass through but not list.
             for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
                 let real = entry.path();
-                if !folders.contains(real.as_path())
-                    && !files.contains_key(&real)
-                    && real != self.target
-                {
-                    self.link(&real).map_err(|cause| {
-                        Error::file("link to", &real, cause).help(
-                            "the target directory must allow symbolic links (on Windows, turn on \
-                             Developer Mode); choose another with `--target-dir`",
-                        )
-                    })?;
+                if !folders.contains(&*real) && !own.contains(&*real) && real != self.target {
+                    link(&real, &below(mirror, &real))?;
                 }
             }
             // A build script that watches a folder looks at the times of folders and links too.
-            let _ = filetime::set_file_mtime(
-                self.path(folder),
-                Edited::of(folder, String::new()).modified,
-            );
+            let modified = Edited::of(folder, String::new()).modified;
+            let _ = filetime::set_file_mtime(below(mirror, folder), modified);
         }
         Ok(())
     }
+}
 
-    fn link(&self, real: &Path) -> io::Result<()> {
-        let link = self.path(real);
-        process::link(real, &link)?;
-        filetime::set_symlink_file_times(&link, LONG_AGO, LONG_AGO)
+/// Where `real` is, in a copy of the file system that starts at `mirror`.
+fn below(mirror: &Path, real: &Path) -> PathBuf {
+    let mut path = mirror.to_owned();
+    for component in paths::tidy(real).components() {
+        match component {
+            Component::Prefix(drive) => {
+                path.push(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], ""))
+            }
+            Component::Normal(name) => path.push(name),
+            _ => {}
+        }
     }
+    path
+}
+
+fn link(original: &Path, link: &Path) -> Result<()> {
+    process::link(original, link)
+        .and_then(|()| filetime::set_symlink_file_times(link, LONG_AGO, LONG_AGO))
+        .map_err(|cause| {
+            Error::file("link to", original, cause).help(
+                "the target directory must allow symbolic links (on Windows, turn on Developer \
+                 Mode); choose another with `--target-dir`",
+            )
+        })
 }
 
 impl Drop for Shadow {

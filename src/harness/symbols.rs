@@ -1,8 +1,9 @@
 //! From addresses in the counted executable to places in source code.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use addr2line::Loader;
 
@@ -11,7 +12,7 @@ use crate::evidence::Site;
 pub const CLOSURE: &str = "{closure}";
 
 /// A position in a function, as the debug information has it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     pub function: String,
     pub file: String,
@@ -37,6 +38,7 @@ struct Read {
     /// Without readable debug information, no address has a place.
     loader: Option<Loader>,
     known: HashMap<u64, Vec<Place>>,
+    operations: HashMap<u64, Arc<[u64]>>,
 }
 
 impl Symbols {
@@ -44,15 +46,43 @@ impl Symbols {
         Self { executable: executable.to_owned(), read: Mutex::default() }
     }
 
-    /// The call that returns to `address`, then the inlined calls that led to it.
-    pub fn returning_to(&self, address: u64) -> Vec<Place> {
+    fn with<T>(&self, work: impl FnOnce(&mut Read) -> T) -> T {
         let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        let Read { loader, known } = read.get_or_insert_with(|| Read {
+        work(read.get_or_insert_with(|| Read {
             loader: Loader::new(&self.executable).ok(),
             known: HashMap::new(),
-        });
-        let look_up = || Self::look_up(loader.as_ref()?, address - 1);
-        known.entry(address).or_insert_with(|| look_up().unwrap_or_default()).clone()
+            operations: HashMap::new(),
+        }))
+    }
+
+    /// The code at `address`, then the inlined calls that led to it.
+    pub fn at(&self, address: u64) -> Vec<Place> {
+        self.with(|Read { loader, known, .. }| {
+            let look_up = || Self::look_up(loader.as_ref()?, address);
+            known.entry(address).or_insert_with(|| look_up().unwrap_or_default()).clone()
+        })
+    }
+
+    /// The call that returns to `address`, then the inlined calls that led to it.
+    pub fn returning_to(&self, address: u64) -> Vec<Place> {
+        self.at(address - 1)
+    }
+
+    /// The address of each operation in a stretch of code. An operation is a run of instructions
+    /// that come from one place in the source. The length of the machine code would not do: it is
+    /// mostly spills and callbacks, whose size depends on the rest of the function.
+    pub fn operations(&self, code: Range<u64>) -> Arc<[u64]> {
+        self.with(|Read { loader, operations, .. }| {
+            let read = || {
+                let rows = loader.as_ref()?.find_location_range(code.start, code.end).ok()?;
+                let rows = rows.filter(|(_, _, at)| at.line.is_some());
+                let mut rows: Vec<_> =
+                    rows.map(|(start, _, at)| (start, (at.line, at.column, at.file))).collect();
+                rows.dedup_by_key(|(_, place)| *place);
+                Some(rows.into_iter().map(|(start, _)| start.max(code.start)).collect())
+            };
+            operations.entry(code.start).or_insert_with(|| read().unwrap_or_default()).clone()
+        })
     }
 
     /// Where a basic block begins. Its first instructions are the counter's, and may have no line.

@@ -5,11 +5,13 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use serde::{Deserialize, Serialize};
 
+use super::flags::Flags;
 use super::runtime_files::{self, COUNTER, CRATE_NAME, RUNTIME};
+use super::twin::{self, Twin};
 use super::{Flavour, STACK_BYTES};
 use crate::process;
 use crate::support::error::{Error, Result};
@@ -24,13 +26,13 @@ pub const UNIT_CFG: &str = "cargo_ladder_unit";
 /// Instruments the whole program, precompiled std included, as the linker joins it. Machine code
 /// is made without optimisation, which halves the build and leaves the blocks as they are.
 const COUNTED_LINKER_FLAGS: [&str; 11] = [
-    "--lto-newpm-passes=sancov-module",
-    "-mllvm,-sanitizer-coverage-level=4",
-    "-mllvm,-sanitizer-coverage-trace-compares",
-    "-mllvm,-sanitizer-coverage-trace-pc-guard",
-    "-mllvm,-sanitizer-coverage-pc-table",
-    "-mllvm,-sanitizer-coverage-control-flow",
-    "-mllvm,-sanitizer-coverage-prune-blocks=0",
+    "--lto-newpm-passes=globaldce,sancov-module",
+    "--mllvm=-sanitizer-coverage-level=4",
+    "--mllvm=-sanitizer-coverage-trace-compares",
+    "--mllvm=-sanitizer-coverage-trace-pc-guard",
+    "--mllvm=-sanitizer-coverage-pc-table",
+    "--mllvm=-sanitizer-coverage-control-flow",
+    "--mllvm=-sanitizer-coverage-prune-blocks=0",
     "--lto-CGO0",
     "--lto-O0",
     "--disable-verify",
@@ -95,18 +97,28 @@ fn run(plan: &Plan) -> Result<ExitCode> {
     // Anything else is a question from Cargo, or a probe by a build script.
     let crate_name =
         env::var("CARGO_CRATE_NAME").ok().filter(|name| flags.value("--crate-name") == Some(name));
+    let mut twin = None;
     if let Some(name) = crate_name {
         for_any_crate(plan, &mut flags, &mut command);
         match plan.harnesses.get(&name) {
             Some(harness) => for_harness(plan, harness, rustc, &mut flags, &mut command)?,
-            None => note_native_libraries(&flags)?,
+            None => {
+                note_native_libraries(&flags)?;
+                let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+                twin = Twin::claim(&flags, folder.starts_with(&plan.mirror))?;
+            }
         }
     }
-    let status = command
-        .args(&programs[1..])
-        .args(flags.0)
-        .status()
-        .map_err(|e| Error::file("run", Path::new(first), e))?;
+    let mut second = Command::new(rustc);
+    second.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let status = thread::scope(|scope| {
+        let twin = twin.map(|twin| scope.spawn(|| twin.compile(second, flags.clone())));
+        let status = command.args(&programs[1..]).args(&flags.0).status();
+        let status = status.map_err(|e| Error::file("run", Path::new(first), e))?;
+        // An error in the code is for the real compilation to report.
+        let twin = twin.and_then(|twin| twin.join().ok()).filter(|_| status.success());
+        twin.transpose().map(|_| status)
+    })?;
     if status.code().is_none() {
         return Err(Error::new(format!("the compiler {}", process::ending_in_words(status))));
     }
@@ -119,7 +131,9 @@ fn for_any_crate(plan: &Plan, flags: &mut Flags, command: &mut Command) {
     // Build scripts and macros are not optimised, and are never blamed.
     let is_measured =
         flags.codegen("opt-level").is_some() || env::var_os("CARGO_PRIMARY_PACKAGE").is_some();
-    if is_measured && matches!(flags.codegen("debuginfo"), None | Some("0" | "none")) {
+    let lacks_lines =
+        matches!(flags.codegen("debuginfo"), None | Some("0" | "none" | "line-directives-only"));
+    if is_measured && lacks_lines {
         flags.add(["-Cdebuginfo=line-tables-only"]);
     }
     if flags.value("--cap-lints").is_none() {
@@ -177,10 +191,8 @@ fn for_harness(
     if harness.flavour == Flavour::Counted {
         let counter = COUNTER.compile(&folder, rustc, target.as_deref())?;
         let linkers = Path::new(&ask("--print=target-libdir")).with_file_name("bin").join("gcc-ld");
-        // Counts barely move between levels 1 and 3, and level 1 builds much sooner.
-        if !matches!(flags.codegen("opt-level"), None | Some("0")) {
-            flags.add(["-Copt-level=1"]);
-        }
+        twin::optimise_apart(flags);
+        twin::use_twins(flags);
         flags.add([
             "--cfg=cargo_ladder_counted",
             "-Clto=fat",
@@ -189,7 +201,7 @@ fn for_harness(
             // The tables of blocks are large, and would be relocated at the start of every rung.
             "-Crelocation-model=static",
         ]);
-        let for_linker = COUNTED_LINKER_FLAGS.map(|flag| format!("-Wl,{flag}"));
+        let for_linker = COUNTED_LINKER_FLAGS.into_iter().flat_map(|flag| ["-Xlinker", flag]);
         let wraps = WRAPPED.split(' ').map(|function| format!("-Wl,--wrap={function}"));
         let own = [
             format!("-B{}", linkers.display()),
@@ -198,7 +210,7 @@ fn for_harness(
         ];
         flags.add(
             for_linker
-                .into_iter()
+                .map(str::to_owned)
                 .chain(wraps)
                 .chain(own)
                 .map(|argument| format!("-Clink-arg={argument}")),
@@ -224,38 +236,4 @@ fn note_native_libraries(flags: &Flags) -> Result<()> {
 /// Beside the build script's output folder.
 fn native_libraries_file() -> Option<PathBuf> {
     Some(PathBuf::from(env::var_os("OUT_DIR")?).with_file_name("native-libraries"))
-}
-
-/// rustc's arguments. Of two values for a `-C` option, rustc takes the later.
-struct Flags(Vec<OsString>);
-
-impl Flags {
-    /// The values of an option, written as `name value`, `name=value` or, for `-C`, `-Cvalue`.
-    fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().enumerate().filter_map(move |(i, flag)| {
-            match flag.to_str()?.strip_prefix(name)? {
-                "" => self.0.get(i + 1)?.to_str(),
-                joined if name.len() == 2 => Some(joined),
-                joined => joined.strip_prefix('='),
-            }
-        })
-    }
-
-    fn value<'a>(&'a self, name: &'a str) -> Option<&'a str> {
-        self.values(name).last()
-    }
-
-    fn codegen(&self, option: &str) -> Option<&str> {
-        self.values("-C").filter_map(|value| value.strip_prefix(option)?.strip_prefix('=')).last()
-    }
-
-    fn add(&mut self, flags: impl IntoIterator<Item = impl Into<OsString>>) {
-        self.0.extend(flags.into_iter().map(Into::into));
-    }
-
-    fn remove_pair(&mut self, name: &str, value: &str) {
-        if let Some(at) = self.0.windows(2).position(|pair| pair[0] == name && pair[1] == value) {
-            self.0.drain(at..at + 2);
-        }
-    }
 }

@@ -3,17 +3,17 @@
 //! Everything here comes from counts where there are any, so that two runs stop at the same
 //! rung. The clock is consulted only for work that the counter cannot see.
 
-use crate::evidence::{Measurement, UNSEEN_NANOS_PER_STEP};
+use crate::evidence::{Measurement, UNSEEN_NANOS_PER_HIT};
 use crate::growth::{Curve, FAR, LEAP, naming};
 use crate::verdict::Claim;
 
-/// A rung is big enough, and has an effort of 1, at this many steps or at this much time. By
+/// A rung is big enough, and has an effort of 1, at this many hits or at this much time. By
 /// then lower-order terms have faded in most code, and a ladder still takes a fraction of a second.
-const BIG_STEPS: f64 = (1 << 24) as f64;
+const BIG_HITS: f64 = (1 << 24) as f64;
 const BIG_NANOS: f64 = 10e6;
 
-/// Fresh memory costs page faults, at about a step for this many bytes.
-const HEAP_BYTES_PER_STEP: f64 = 4.0;
+/// Fresh memory costs page faults, at about a hit for this many bytes.
+const HEAP_BYTES_PER_HIT: f64 = 4.0;
 
 /// An unsettled ladder climbs on until a rung would pass this effort. Built-in limits are set
 /// where the worst case still feels instant, so code that is slow only below one shows it by then.
@@ -22,9 +22,9 @@ const COSTLY: f64 = 32.0;
 /// The least effort at which a cubic's climb ends, and so at which a conviction counts as confirmed.
 pub const CONFIRMED: f64 = COSTLY / 8.0;
 
-/// The effort of a call that about meets the cap, at the two steps a nanosecond of a tight loop.
+/// The effort of a call that about meets the cap, at the two hits a nanosecond of a tight loop.
 fn at_the_cap(claim: &Claim) -> f64 {
-    (2.0 * claim.cap_nanos / BIG_STEPS).max(COSTLY)
+    (2.0 * claim.cap_nanos / BIG_HITS).max(COSTLY)
 }
 
 /// The effort of the calls, the setup, the drop and the memory of one rung.
@@ -36,11 +36,11 @@ fn effort(rung: &Measurement) -> f64 {
         return rung.nominal_nanos().max(once / 2.0) / BIG_NANOS;
     };
     let heap_bytes = counts.setup_heap_bytes + first.rung.peak_heap_bytes.unwrap_or(0);
-    let steps = (counts.setup_steps + counts.drop_steps + first.steps()) as f64
-        + heap_bytes as f64 / HEAP_BYTES_PER_STEP;
+    let hits = (counts.setup_hits + counts.drop_hits + first.hits()) as f64
+        + heap_bytes as f64 / HEAP_BYTES_PER_HIT;
     // A setup is timed only once, so it takes a far longer one to rule out a hiccup.
-    let aside = if aside_nanos > steps * UNSEEN_NANOS_PER_STEP { aside_nanos / FAR } else { 0.0 };
-    (steps / BIG_STEPS).max(rung.unseen_nanos().unwrap_or(0.0).max(aside) / BIG_NANOS)
+    let aside = if aside_nanos > hits * UNSEEN_NANOS_PER_HIT { aside_nanos / FAR } else { 0.0 };
+    (hits / BIG_HITS).max(rung.unseen_nanos().unwrap_or(0.0).max(aside) / BIG_NANOS)
 }
 
 /// The completed rungs of a ladder, in rising order of size.

@@ -20,8 +20,8 @@ pub struct Call {
     pub resident_bytes: Option<u64>,
     pub sites: Vec<(u64, f64)>,
     pub status: Status,
-    pub setup_steps: f64,
-    pub drop_steps: f64,
+    pub setup_hits: f64,
+    pub drop_hits: f64,
     /// The first call, if it differs from this one.
     pub first: Option<Box<Call>>,
     /// A limit that the rung foresees.
@@ -153,9 +153,10 @@ impl Trial {
         let edges =
             edges.filter(|(from, to)| sites.contains_key(from) && sites.contains_key(to)).collect();
         let counts = Counts {
-            profile: Profile { sites, edges }.into(),
-            setup_steps: call.setup_steps as u64,
-            drop_steps: call.drop_steps as u64,
+            profile: Profile { sites, edges, ..Profile::default() }.into(),
+            hits: call.steps.unwrap_or(0.0) as u64,
+            setup_hits: call.setup_hits as u64,
+            drop_hits: call.drop_hits as u64,
             nanos: call.nanos,
             ..Counts::default()
         };

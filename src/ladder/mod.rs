@@ -5,12 +5,14 @@ mod effort;
 #[cfg(test)]
 pub mod fake;
 mod refill;
+mod retrace;
 pub mod schedule;
 mod stopping;
 #[cfg(test)]
 mod tests;
 
 use effort::{CONFIRMED, Climb};
+pub use retrace::retrace;
 
 use crate::evidence::Measurement;
 use crate::manifest::{CacheMode, ScheduleChoice, Settings};

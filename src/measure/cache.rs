@@ -6,27 +6,27 @@ use std::time::Instant;
 use super::Attempt;
 use super::child::Stop;
 use super::counting::{Company, Counter, Question, Tally};
-use crate::evidence::{Limit, Measurement, NOMINAL_NANOS_PER_STEP};
+use crate::evidence::{Limit, Measurement, NOMINAL_NANOS_PER_HIT};
 use crate::growth::limits;
 use crate::manifest::{CacheMode, Settings};
 use crate::report::Status;
 use crate::support::error::Result;
 
-/// Once a rung of this many steps shows that the first call does the same work as the second,
+/// Once a rung of this many hits shows that the first call does the same work as the second,
 /// to within this part, no larger rung pays for two.
-const WARM_UP_TESTED_AT_STEPS: u64 = 1 << 16;
+const WARM_UP_TESTED_AT_HITS: u64 = 1 << 16;
 const SAME_WORK: f64 = 0.005;
 
-/// Up to this many steps, a rung can have its comparisons traced, or be counted again, at no cost
+/// Up to this many hits, a rung can have its comparisons traced, or be counted again, at no cost
 /// worth the name.
-const NEGLIGIBLE_STEPS: u64 = 1 << 20;
+const NEGLIGIBLE_HITS: u64 = 1 << 20;
 
 /// A ladder whose items are costly is still traced up to this size, since limits show only once
 /// there are a few dozen items.
 const TRACED_SIZE: u64 = 256;
 
-/// A ladder is not convicted on fewer steps than this, unless the cap or its schedule ends it.
-const HINTED_STEPS: u64 = 1 << 25;
+/// A ladder is not convicted on fewer hits than this, unless the cap or its schedule ends it.
+const HINTED_HITS: u64 = 1 << 25;
 
 /// The very heaviest blocks may be std's, with no line of the caller's in them.
 const HINTED_BLOCKS: usize = 8;
@@ -72,11 +72,11 @@ impl<C: Counter> Cache<C> {
         if let Some((_, tally)) = self.tallies.get(&size) {
             return Ok(Ok(tally.measurement.clone()));
         }
-        let steps = |depth| self.below(size).nth_back(depth).map_or(0, |m| m.first().steps());
-        let is_linear = size <= TRACED_SIZE && size.is_power_of_two() && steps(0) <= 3 * steps(1);
+        let hits = |depth| self.below(size).nth_back(depth).map_or(0, |m| m.first().hits());
+        let is_linear = size <= TRACED_SIZE && size.is_power_of_two() && hits(0) <= 3 * hits(1);
         let calls =
             self.calls.unwrap_or(if self.below(size).any(needs_no_warm_up) { 1 } else { 2 });
-        let traces_comparisons = steps(0) <= NEGLIGIBLE_STEPS / 4 || is_linear;
+        let traces_comparisons = hits(0) <= NEGLIGIBLE_HITS / 4 || is_linear;
         let question =
             Question { size, halved: None, calls, traces_comparisons, company, deadline };
         let mut tally = match self.counter.count(&question)? {
@@ -87,12 +87,12 @@ impl<C: Counter> Cache<C> {
         let nanos = tally
             .measurement
             .nominal_nanos()
-            .max(tally.measurement.first().steps() as f64 * NOMINAL_NANOS_PER_STEP);
+            .max(tally.measurement.first().hits() as f64 * NOMINAL_NANOS_PER_HIT);
         if !company.is_timed() && nanos > self.cap_nanos {
             return Ok(Err(Stop(Status::KilledAtCap, None)));
         }
         // Reading the source is worth it only for a large rung whose cost has clearly more than doubled.
-        if tally.measurement.first().steps() > (9 * steps(0) / 4).max(HINTED_STEPS) {
+        if tally.measurement.first().hits() > (9 * hits(0) / 4).max(HINTED_HITS) {
             tally.measurement.hints = self.hints(tally.measurement.first());
         }
         tally.measurement.limits = self.limits(&question, &tally);
@@ -138,21 +138,21 @@ impl<C: Counter> Cache<C> {
         let cheap = self
             .tallies
             .values()
-            .rfind(|(_, tally)| all_steps(&tally.measurement) <= NEGLIGIBLE_STEPS);
+            .rfind(|(_, tally)| all_hits(&tally.measurement) <= NEGLIGIBLE_HITS);
         let chosen = cheap.or(self.tallies.values().next()).filter(|_| self.is_lone_thread());
         let Some((question, first)) = chosen else { return Ok(false) };
         let second = self.counter.count(&Question { company, deadline, ..question.clone() })?;
-        let steps = |tally: &Tally| (tally.measurement.first().steps(), tally.measurement.steps());
-        Ok(second.is_ok_and(|second| steps(&second) == steps(first)))
+        let hits = |tally: &Tally| (tally.measurement.first().hits(), tally.measurement.hits());
+        Ok(second.is_ok_and(|second| hits(&second) == hits(first)))
     }
 }
 
-fn all_steps(rung: &Measurement) -> u64 {
-    rung.counts.as_ref().map_or(0, |counts| counts.setup_steps) + rung.first().steps()
+fn all_hits(rung: &Measurement) -> u64 {
+    rung.counts.as_ref().map_or(0, |counts| counts.setup_hits) + rung.first().hits()
 }
 
 fn needs_no_warm_up(rung: &Measurement) -> bool {
-    let (first, second) = (rung.first().steps(), rung.steps());
-    all_steps(rung) >= WARM_UP_TESTED_AT_STEPS
+    let (first, second) = (rung.first().hits(), rung.hits());
+    all_hits(rung) >= WARM_UP_TESTED_AT_HITS
         && first.abs_diff(second) as f64 <= SAME_WORK * second as f64
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::evidence::interface::EXIT_STEP_LIMIT;
+use crate::evidence::interface::EXIT_HIT_LIMIT;
 use crate::harness::protocol::{self, Message, Reply, Request};
 use crate::harness::{Records, START_ALLOWANCE, Shadow};
 use crate::process::{self, Group, Tail};
@@ -142,7 +142,7 @@ fn death(
         {
             return Err(Error::file("write to", folder, cause));
         }
-        Some(EXIT_STEP_LIMIT) if request.step_limit != 0 => Stop(Status::KilledAtCap, None),
+        Some(EXIT_HIT_LIMIT) if request.hit_limit != 0 => Stop(Status::KilledAtCap, None),
         _ if aborted_with("has overflowed its stack") => Stop(Status::StackOverflow, None),
         _ if aborted_with("memory allocation of ") => out_of_memory(phase),
         _ => {

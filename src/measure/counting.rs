@@ -17,8 +17,8 @@ const SLOWDOWN: u32 = 30;
 /// Setups are seldom tight loops, and their allowance is already wide.
 const SETUP_SLOWDOWN: u32 = 3;
 
-/// With no timed call to hold the cap, the step limit does. The clock is then only for work that
-/// is not counted, and must leave room for that many steps on a busy machine.
+/// With no timed call to hold the cap, the hit limit does. The clock is then only for work that
+/// is not counted, and must leave room for that many hits on a busy machine.
 const UNTIMED_SLOWDOWN: u32 = 12;
 
 /// Unoptimised machine code has larger stack frames.
@@ -87,10 +87,10 @@ impl Runner<'_> {
             memory: usual.memory.saturating_mul(MEMORY_FACTOR),
             ..usual
         };
-        let (step_limit, limits) = match company {
+        let (hit_limit, limits) = match company {
             Company::Timer => (0, slowed(SLOWDOWN)),
             Company::None => {
-                (evidence::step_limit(request.cap_nanos as f64), slowed(UNTIMED_SLOWDOWN))
+                (evidence::hit_limit(request.cap_nanos as f64), slowed(UNTIMED_SLOWDOWN))
             }
             // Nothing is concluded from a stop here, so there is no need to wait long for one.
             Company::Workers { count, .. } => {
@@ -100,7 +100,7 @@ impl Runner<'_> {
         };
         let digests = if company.is_timed() { 0 } else { request.digests };
         let request =
-            Request { step_limit, digests, traces_heap: self.ladder.space.is_some(), ..request };
+            Request { hit_limit, digests, traces_heap: self.ladder.space.is_some(), ..request };
         self.run(&counted.executable, &request, limits, STACK_BYTES * MEMORY_FACTOR)
     }
 
@@ -108,17 +108,19 @@ impl Runner<'_> {
         let (Answer { reply, mut records }, counted) =
             (answer, self.built.harness.counted.as_ref()?);
         let call = |index: usize| {
+            let profile = records.get(index)?.profile(&counted.flow, |site| counted.weight(site));
+            let steps = Some(profile.steps());
             let counts = Counts {
-                profile: records.get(index)?.profile(&counted.flow).into(),
+                profile: profile.into(),
+                hits: *reply.hits.get(index)?,
                 threaded: reply.threaded,
-                setup_steps: reply.setup_steps,
+                setup_hits: reply.setup_hits,
                 setup_heap_bytes: reply.setup_heap_bytes,
-                drop_steps: reply.drop_steps,
+                drop_hits: reply.drop_hits,
                 nanos: *reply.samples.get(index)?,
             };
             let peak_heap_bytes =
                 reply.peak_heap_bytes.get(index).copied().filter(|_| counted.sees_heap);
-            let steps = reply.steps.get(index).copied();
             let rung = Rung { param: size, steps, peak_heap_bytes, ..Rung::default() };
             Some(Measurement { rung, counts: Some(counts), ..Measurement::default() })
         };

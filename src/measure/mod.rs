@@ -75,11 +75,20 @@ impl<T: Timer, C: Counter> Instrument<T, C> {
             .map_or(Ok(false), |cache| cache.is_repeatable(self.company(), self.deadline))
     }
 
+    fn timing(&self, size: u64) -> Timing {
+        let is_lone_thread = self.counter.as_ref().is_some_and(Cache::is_lone_thread);
+        Timing { size, is_counted: self.counter.is_some(), is_lone_thread, deadline: self.deadline }
+    }
+
+    /// A rung's times alone, if there is a timer and the rung ends well.
+    pub fn time(&self, size: u64) -> Result<Option<Measurement>> {
+        let timed = self.timer.as_ref().map(|timer| timer.time(self.timing(size))).transpose()?;
+        Ok(timed.and_then(Result::ok))
+    }
+
     fn attempt(&mut self, size: u64) -> Attempt<Measurement> {
         let (company, deadline) = (self.company(), self.deadline);
-        let is_counted = self.counter.is_some();
-        let is_lone_thread = self.counter.as_ref().is_some_and(Cache::is_lone_thread);
-        let timing = Timing { size, is_counted, is_lone_thread, deadline };
+        let timing = self.timing(size);
         // Timing comes first, since it is the timed call that the cap is about.
         let timed = match self.timer.as_ref().map(|timer| timer.time(timing)).transpose()? {
             // After an interrupt, what was counted ahead is still worth reporting.

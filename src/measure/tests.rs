@@ -43,7 +43,7 @@ impl Counter for FakeCounter {
 fn tally(question: &Question, [first, later]: [u64; 2], nanos: f64) -> Tally {
     let call = |steps| Measurement {
         rung: Rung { param: question.size, steps: Some(steps), ..Rung::default() },
-        counts: Some(Counts { nanos, ..Counts::default() }),
+        counts: Some(Counts { nanos, hits: steps, ..Counts::default() }),
         ..Measurement::default()
     };
     let measurement = match question.calls {

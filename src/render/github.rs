@@ -1,9 +1,7 @@
 //! Annotations and the step summary, for a run under GitHub Actions.
 
-use std::collections::HashMap;
-
 use super::content::blame::{Snippet, is_guilty};
-use super::content::summary::{Finding, Summary};
+use super::content::summary::{Finding, Regression, Summary};
 use super::content::{Statement, counted};
 use super::{Options, markdown};
 use crate::report::{Blame, Frame, LadderReport, Outcome, Report};
@@ -38,11 +36,18 @@ pub fn annotations(report: &Report, options: Options) -> String {
         annotation.lines.extend(compared.previews().map(|(name, is)| format!("{name}: {is}")));
         errors.push(annotation);
     }
-    let declarations: HashMap<_, _> =
-        report.ladders.iter().map(|l| ((&l.package, &l.name), l.declared_at.as_ref())).collect();
     for change in summary.changes.iter().filter(|change| change.outcome != Outcome::Passed) {
-        let place = declarations.get(&(&change.subject.package, &change.subject.name));
-        errors.push(Annotation::new(&change.name, &change.statement, place.copied().flatten()));
+        let ladder = change.regression.map(|regression| regression.ladder);
+        let gains = change.regression.into_iter().flat_map(Regression::blame);
+        let mut all =
+            gains.map(|(gain, snippet)| Annotation::blaming(change, ladder, gain, snippet));
+        let declared_at = ladder.and_then(|ladder| ladder.declared_at.as_ref());
+        errors.push(all.next().unwrap_or(Annotation::new(
+            &change.name,
+            &change.statement,
+            declared_at,
+        )));
+        further_blame.extend(all);
     }
     let mut uncompared = summary.not_compared();
     if let Some(first) = uncompared.next() {
@@ -81,20 +86,13 @@ struct Annotation<'a> {
 /// One annotation per guilty line or, with none, one on the declaration.
 fn of_ladder<'a>(finding: &Finding<'a, LadderReport>) -> Vec<Annotation<'a>> {
     let ladder = finding.subject;
-    let on = |place| Annotation::new(&finding.name, &finding.statement, place);
-    let blamed = |blame: &'a Blame| {
-        let inside = blame.frames.iter().find(|frame| frame.repository_file.is_some());
-        let mut annotation = on(inside.or(ladder.declared_at.as_ref()));
-        let snippet = Snippet::new(ladder, blame);
-        let line = snippet.line.map(|line| format!("{}: ", line.whereabouts())).unwrap_or_default();
-        annotation.lines.extend([line + &snippet.title, snippet.share]);
-        annotation.lines.extend(snippet.takeover);
-        annotation
-    };
+    let blamed =
+        |blame| Annotation::blaming(finding, Some(ladder), blame, Snippet::new(ladder, blame));
     if is_guilty(ladder) && !ladder.blame.is_empty() {
         return ladder.blame.iter().map(blamed).collect();
     }
-    let mut annotation = on(ladder.declared_at.as_ref());
+    let mut annotation =
+        Annotation::new(&finding.name, &finding.statement, ladder.declared_at.as_ref());
     if let Some(error) = &ladder.error {
         annotation.lines = inert::lines(error).collect();
     }
@@ -105,6 +103,21 @@ impl<'a> Annotation<'a> {
     fn new(name: &str, statement: &Statement, place: Option<&'a Frame>) -> Self {
         let title = format!("cargo ladder: {name}");
         Self { title, place, lines: vec![statement.sentence()] }
+    }
+
+    fn blaming<T>(
+        finding: &Finding<T>,
+        ladder: Option<&'a LadderReport>,
+        blame: &'a Blame,
+        snippet: Snippet,
+    ) -> Self {
+        let inside = blame.frames.iter().find(|frame| frame.repository_file.is_some());
+        let place = inside.or(ladder.and_then(|ladder| ladder.declared_at.as_ref()));
+        let mut annotation = Self::new(&finding.name, &finding.statement, place);
+        let line = snippet.line.map(|line| format!("{}: ", line.whereabouts())).unwrap_or_default();
+        annotation.lines.extend([line + &snippet.title, snippet.share]);
+        annotation.lines.extend(snippet.takeover);
+        annotation
     }
 
     fn command(&self, level: &str) -> String {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::content::summary::Summary;
+use super::content::summary::{Regression, Summary};
 use super::content::{Statement, Tone};
 use super::{Options, human};
 use crate::report::{Outcome, Report};
@@ -39,7 +39,10 @@ pub fn report(report: &Report, options: Options) -> String {
     }
     for change in &summary.changes {
         let status = status(&change.statement, change.outcome, change.statement.tone != Tone::Good);
-        add("baseline", case(&change.name, status, inert::line(&change.statement.sentence())));
+        let gains = change.regression.into_iter().flat_map(Regression::blame);
+        let mut detail = inert::line(&change.statement.sentence());
+        detail.extend(gains.map(|(_, gained)| format!("\n\n{}", human::plain_snippet(&gained))));
+        add("baseline", case(&change.name, status, detail));
     }
     if let Some(interruption) = summary.interruption() {
         let status = status(&interruption, Outcome::Passed, true);

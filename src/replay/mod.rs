@@ -16,8 +16,9 @@ use crate::evidence::Measurement;
 use crate::ladder::{self, Measurer};
 use crate::manifest::{Ladder, MetricChoice, SettingFlags, Settings};
 use crate::model::{Model, Role, Spelling};
+use crate::process::Orphans;
 use crate::report::{Kind, LadderReport, Verdict};
-use crate::session::Session;
+use crate::session::{Plan, Session};
 use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
 use crate::workspace::selection::Declared;
@@ -85,7 +86,7 @@ impl Run {
 struct Played {
     report: LadderReport,
     missing: Vec<u64>,
-    steps: u64,
+    hits: u64,
 }
 
 /// Walks and judges a recording under default settings.
@@ -116,7 +117,7 @@ fn play<'a>(
     let claim = &assess::claim(&settings, [complexity.as_ref(), space.as_ref()], &roles);
 
     let tape = if run == Run::Time { &mut recording.timed } else { &mut recording.counted };
-    let mut player = Player { tape, live, missing: Vec::new(), steps: 0 };
+    let mut player = Player { tape, live, missing: Vec::new(), hits: 0 };
     let walk = ladder::walk(&settings, claim, &mut player)?;
     let mut report = LadderReport { name: recording.name.clone(), ..LadderReport::default() };
     let (judgement, spelling) = (&assess::judge(&walk, walk.ending, claim), &Spelling::plain("n"));
@@ -124,7 +125,7 @@ fn play<'a>(
     assessment.fill(&mut report, true);
     assessment.fill_from(&walk, &mut report);
 
-    let (missing, steps) = (player.missing.clone(), player.steps);
+    let (missing, hits) = (player.missing.clone(), player.hits);
     let mut top = walk.rungs.iter().rfind(|m| m.is_ok() && m.size().is_power_of_two()).cloned();
     for _ in 0..if player.live.is_some() { EXTRA_DOUBLINGS } else { 0 } {
         let is_cheap = |m: &Measurement| {
@@ -135,7 +136,7 @@ fn play<'a>(
         };
         top = top.filter(is_cheap).map(|top| player.measure(2 * top.size())).transpose()?;
     }
-    Ok(Played { report, missing, steps })
+    Ok(Played { report, missing, hits })
 }
 
 /// The recordings in a folder, in the order of their file names.
@@ -164,8 +165,8 @@ pub fn record(root: &Path, folder: &Path, progress: &Progress) -> Result<()> {
     };
     let ladders: Vec<_> =
         growing.flat_map(|l| [with(l, MetricChoice::Auto), with(l, MetricChoice::Time)]).collect();
-    let session =
-        Session::open(&workspace, progress, &declared.packages, &declared.ladders, &ladders)?;
+    let session = Session::open(&Plan::of(&workspace, progress, &declared, &ladders))?;
+    let _orphans = Orphans::adopt();
     fs::create_dir_all(folder).map_err(|e| Error::file("create", folder, e))?;
 
     for (index, ladder) in ladders.iter().enumerate().step_by(2) {

@@ -1,6 +1,6 @@
 //! A ladder's measurements, saved, and played back as a measurer.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +31,7 @@ pub struct Tape(pub BTreeMap<u64, Measurement>);
 #[derive(Serialize, Deserialize)]
 struct Packed {
     sites: Vec<Site>,
+    weights: Vec<u64>,
     /// Pairs of indices into the sites.
     edges: BTreeSet<(usize, usize)>,
     /// Each rung without its profiles, then the counts of the sites in its last and its first call.
@@ -53,6 +54,8 @@ impl From<Tape> for Packed {
         let index = |site| sites.partition_point(|&other| other < site);
         let edges =
             profiles().flat_map(|p| &p.edges).map(|&(from, to)| (index(from), index(to))).collect();
+        let weights: HashMap<_, _> = profiles().flat_map(|p| &p.weights).collect();
+        let weights = sites.iter().map(|site| weights.get(site).map_or(1, |&&w| w)).collect();
         let pack = |mut rung| {
             let mut columns = Vec::new();
             change_profiles(&mut rung, &mut |profile| {
@@ -66,18 +69,19 @@ impl From<Tape> for Packed {
             });
             (rung, columns)
         };
-        Self { edges, rungs: tape.0.into_values().map(pack).collect(), sites }
+        Self { edges, rungs: tape.0.into_values().map(pack).collect(), sites, weights }
     }
 }
 
 impl From<Packed> for Tape {
-    fn from(Packed { sites, edges, rungs }: Packed) -> Self {
+    fn from(Packed { sites, weights, edges, rungs }: Packed) -> Self {
         let unpack = |(mut rung, columns): (Measurement, Vec<Vec<u64>>)| {
             let mut columns = columns.into_iter();
             change_profiles(&mut rung, &mut |_| {
                 let counts = columns.next().unwrap_or_default();
                 let taken = edges.iter().filter(|&&(from, to)| counts[from] > 0 && counts[to] > 0);
                 Profile {
+                    weights: sites.iter().copied().zip(weights.iter().copied()).collect(),
                     edges: taken.map(|&(from, to)| (sites[from], sites[to])).collect(),
                     sites: sites
                         .iter()
@@ -99,8 +103,8 @@ pub struct Player<'a> {
     pub tape: &'a mut Tape,
     pub live: Option<&'a mut dyn Measurer>,
     pub missing: Vec<u64>,
-    /// The steps that counting the sizes asked for would have taken.
-    pub steps: u64,
+    /// The hits that counting the sizes asked for would have taken.
+    pub hits: u64,
 }
 
 impl Measurer for Player<'_> {
@@ -112,9 +116,8 @@ impl Measurer for Player<'_> {
             self.missing.push(size);
             return Ok(Measurement::stopped(size, Status::Skipped, None));
         };
-        let aside = rung.counts.as_ref().map_or(0, |counts| counts.setup_steps + counts.drop_steps);
-        self.steps +=
-            aside + rung.steps() + rung.first_call.as_ref().map_or(0, |first| first.steps());
+        let aside = rung.counts.as_ref().map_or(0, |counts| counts.setup_hits + counts.drop_hits);
+        self.hits += aside + rung.hits() + rung.first_call.as_ref().map_or(0, |first| first.hits());
         Ok(rung.clone())
     }
 }

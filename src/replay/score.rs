@@ -15,8 +15,8 @@ pub struct Score {
     pub columns: BTreeMap<&'static str, (usize, usize)>,
     /// One line for each wrong answer, and for each run that asked for a size that was not recorded.
     pub misses: Vec<String>,
-    /// The steps counted by the default run of each true declaration.
-    steps: Vec<f64>,
+    /// The hits counted by the default run of each true declaration.
+    hits: Vec<f64>,
 }
 
 /// Whether two laws agree to within 0.02 in their power, or 2% in their base.
@@ -39,8 +39,8 @@ impl Score {
                 if !played.missing.is_empty() {
                     score.misses.push(format!("{name}: not recorded: {:?}", played.missing));
                 }
-                score.steps.extend(
-                    (run == Run::Default && truth.is_declared).then_some(played.steps as f64),
+                score.hits.extend(
+                    (run == Run::Default && truth.is_declared).then_some(played.hits as f64),
                 );
                 score.mark(&name, run, &truth, &played.report);
             }
@@ -91,7 +91,7 @@ impl Display for Score {
         for (column, (right, all)) in &self.columns {
             writeln!(f, "{column:24}{right:4} of {all}")?;
         }
-        let median = stats::median(&mut self.steps.clone()).unwrap_or(0.0);
-        writeln!(f, "median steps counted for a true declaration: {:.0} million", median / 1e6)
+        let median = stats::median(&mut self.hits.clone()).unwrap_or(0.0);
+        writeln!(f, "median hits counted for a true declaration: {:.0} million", median / 1e6)
     }
 }

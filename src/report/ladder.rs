@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Environment;
+use super::{Environment, LineShare};
 
 /// One ladder: what was declared, what was measured, and what follows from it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -69,6 +69,8 @@ pub struct LadderReport {
     pub auto_fit: Option<AutoFit>,
     /// Worst first. For a `slower` ladder, the guilty lines; with no model, the dominant one.
     pub blame: Vec<Blame>,
+    /// With `--save-baseline`: how the steps of the top rung are shared among the lines.
+    pub lines: Vec<LineShare>,
     /// From `try`: the declaration to paste into Cargo.toml.
     pub declaration: Option<String>,
     /// `max-seconds-per-call`; null for measurements read by `fit`.
@@ -336,9 +338,9 @@ pub struct Score {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Blame {
-    /// The law that the line's cost follows; null if its cost leapt, and follows none.
+    /// The law that the line's cost follows; null if its cost leapt, and in a regression.
     pub growth: Option<String>,
-    /// Its part of the work on the top rung, from 0 to 1.
+    /// Its part of the work on the top rung or, in a regression, of the rise; from 0 to 1.
     pub share: f64,
     /// For a term that is still small: the estimated size at which it overtakes the rest.
     pub takes_over_at: Option<f64>,
@@ -360,7 +362,9 @@ pub struct LimitReport {
 }
 
 /// A line of source code.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(default)]
 pub struct Frame {
     pub function: String,

@@ -2,6 +2,7 @@
 //!
 //! The doc comments here become the descriptions in the JSON schema.
 
+mod change;
 mod comparison;
 mod ladder;
 mod outcome;
@@ -10,12 +11,16 @@ pub mod saved;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use change::*;
 pub use comparison::*;
 pub use ladder::*;
 pub use outcome::Outcome;
 
-/// Raised only when an existing field changes its meaning. Added fields keep the version.
+/// Raised only when a reader would mistake an existing field. Added fields keep the version.
 pub const FORMAT_VERSION: u32 = 1;
+
+/// Raised whenever the same code would take another number of steps.
+pub const STEP_VERSION: u32 = 2;
 
 /// Everything that one command found.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -27,8 +32,11 @@ pub struct Report {
     pub ladders: Vec<LadderReport>,
     #[serde(default)]
     pub comparisons: Vec<Comparison>,
-    /// How the run differs from `--baseline`; null without one.
+    /// How the run differs from `--baseline` or `--against`; null without one.
     pub baseline: Option<BaselineReport>,
+    /// From `bisect`: the full hash; null if the ladder is no worse than at the good revision.
+    pub first_bad_commit: Option<String>,
+    pub bisection: Option<Bisection>,
     /// Whether a signal stopped the run before its end.
     #[serde(default)]
     pub interrupted: bool,
@@ -42,6 +50,8 @@ impl Report {
             ladders,
             comparisons: Vec::new(),
             baseline: None,
+            first_bad_commit: None,
+            bisection: None,
             interrupted: false,
         }
     }
@@ -59,44 +69,13 @@ pub struct Environment {
     /// The processor's model name.
     pub cpu: String,
     pub cores: usize,
+    /// What a step is. In version 1 it is a basic block, and in version 2 an operation.
+    #[serde(default = "first_step_version")]
+    pub step_version: u32,
     /// The commit that was checked out; null outside a git repository.
     pub git_commit: Option<String>,
 }
 
-/// A run set against a saved one.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct BaselineReport {
-    /// The baseline's path, as given.
-    pub file: String,
-    pub changes: Vec<Change>,
-}
-
-/// What became of one ladder since the baseline.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Change {
-    pub name: String,
-    pub package: String,
-    pub status: ChangeStatus,
-    /// The metric whose costs were compared.
-    pub metric: Option<Metric>,
-    /// Cost now over cost then; null if costs were not compared.
-    pub cost_ratio: Option<f64>,
-    /// The change in plain words.
-    pub reason: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ChangeStatus {
-    Unchanged,
-    /// A better law, or a cost lower by more than the threshold.
-    Improved,
-    /// A worse law, or a cost higher by more than the threshold.
-    Regressed,
-    /// Not in the baseline.
-    New,
-    /// Only in the baseline.
-    Gone,
-    /// In both, but the figures cannot be set side by side.
-    NotCompared,
+fn first_step_version() -> u32 {
+    1
 }

@@ -83,6 +83,7 @@ pub fn merge(mut reports: Vec<(PathBuf, Report)>) -> Result<Report> {
     let mut merged = Report::new(Vec::new());
     let mut ladders = BTreeMap::<_, (PathBuf, LadderReport)>::new();
     let (mut baseline_files, mut changes) = (BTreeSet::new(), Vec::new());
+    let mut commits = BTreeSet::new();
     for (path, report) in reports {
         for ladder in report.ladders {
             let key = (ladder.package.clone(), ladder.name.clone());
@@ -96,6 +97,7 @@ pub fn merge(mut reports: Vec<(PathBuf, Report)>) -> Result<Report> {
         merged.interrupted |= report.interrupted;
         if let Some(baseline) = report.baseline {
             baseline_files.insert(baseline.file);
+            commits.insert(baseline.commit);
             changes.extend(baseline.changes);
         }
     }
@@ -110,7 +112,8 @@ pub fn merge(mut reports: Vec<(PathBuf, Report)>) -> Result<Report> {
     changes.dedup();
     if !baseline_files.is_empty() {
         let file = Vec::from_iter(baseline_files).join(", ");
-        merged.baseline = Some(BaselineReport { file, changes });
+        let commit = commits.pop_first().flatten().filter(|_| commits.is_empty());
+        merged.baseline = Some(BaselineReport { file, commit, changes });
     }
     merged.ladders = ladders.into_values().map(|(_, ladder)| ladder).collect();
     Ok(merged)

@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Finished, Instrument, Session, Wanted};
+use super::{Climbed, Finished, Instrument, Session, Standard, Wanted};
 use crate::evidence::Measurement;
 use crate::ladder::Measurer;
 use crate::measure::child;
+use crate::process::Orphans;
 use crate::report::{EndingCause, Status};
 use crate::support::error::Result;
 
@@ -37,7 +38,13 @@ impl Measurer for Resuming<'_, '_> {
 
 /// Each ladder gets an equal part of the time that is left. What quick ladders do not use goes,
 /// in further rounds, to those that were cut.
-pub fn measure(session: &Session, wanted: Wanted, total: Duration) -> Result<Vec<Finished>> {
+pub fn measure(
+    session: &Session,
+    wanted: Wanted,
+    standard: Option<&Standard>,
+    total: Duration,
+    orphans: &Orphans,
+) -> Result<Vec<Finished>> {
     let end = Instant::now() + total;
     let count = session.ladders.len();
     let mut finished: Vec<_> = (0..count).map(|index| session.unbuilt(index)).collect();
@@ -56,19 +63,23 @@ pub fn measure(session: &Session, wanted: Wanted, total: Duration) -> Result<Vec
             // When equal parts are too short for anyone's next rung, the first in line gets all.
             let turn =
                 end.saturating_duration_since(started) / if is_last_round { 1 } else { turns_left };
+            // A revision takes as long again.
+            let turn = turn / if matches!(standard, Some(Standard::Revision(_))) { 2 } else { 1 };
             instrument.deadline = Some(end.min(started + turn.max(LEAST_TURN)));
             let walk = session.walk(
                 index,
                 &mut Resuming { instrument: &mut instrument, log: &mut log, next: 0 },
+                orphans,
             )?;
             has_progressed |= log.len() > known;
             let earlier = finished[index].report.seconds;
             if walk.ending == EndingCause::Interrupted && !child::is_cancelled(Some(end)) {
                 cut.push((index, instrument, log));
             } else {
-                // Blame and the recount get half a cap past the end, which all ladders share.
+                // Blame, the recount and a revision get half a cap past the end, which all ladders share.
                 instrument.deadline = Some(end + session.ladders[index].settings.cap / 2);
-                finished[index] = session.finish(index, &walk, &instrument, wanted)?;
+                finished[index] =
+                    Climbed::new(session, index, &walk, &instrument).finish(wanted, standard)?;
             }
             finished[index].report.seconds = earlier + started.elapsed().as_secs_f64();
         }

@@ -83,7 +83,7 @@ fn shared(selected: &[Ladder], keys: impl Fn(&Ladder) -> Vec<Option<String>>) ->
 
 pub fn conclude(group: &Group, finished: &[Finished], session: &Session) -> Result<Comparison> {
     let side = |&index: &usize| {
-        let Finished { report, results } = &finished[index];
+        let Finished { report, results, .. } = &finished[index];
         let is_ambiguous = session
             .ladders
             .iter()

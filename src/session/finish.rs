@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{Finished, Instrument, Session, Wanted};
+use super::{Finished, Instrument, Session, Standard, Wanted};
 use crate::assess::{self, Assessment};
-use crate::blame::{self, CHEAP_STEPS, Inquiry, Locator};
+use crate::baseline;
+use crate::blame::{self, CHEAP_HITS, Inquiry, Locator, Work};
+use crate::evidence::Measurement;
 use crate::growth::SUSTAINED_DOUBLINGS;
 use crate::growth::sites::{RUNAWAY_SLOPE, Sites};
 use crate::ladder::Walk;
@@ -19,7 +21,7 @@ use crate::verdict::Judgement;
 impl Session<'_> {
     fn declared(&self, index: usize) -> LadderReport {
         let ladder = &self.ladders[index];
-        let declared_at = Locator::new(self.workspace, &self.shadow)
+        let declared_at = Locator::new(&self.workspace, &self.shadow)
             .declaration(ladder, &ladder.workload.run.span);
         LadderReport {
             declared_at: Some(declared_at),
@@ -29,18 +31,47 @@ impl Session<'_> {
     }
 
     pub(super) fn unbuilt(&self, index: usize) -> Finished {
-        let error = self.built[index].as_ref().err().map(ToString::to_string);
-        Finished { report: LadderReport { error, ..self.declared(index) }, results: HashMap::new() }
+        let error = self.built(index).err().map(|unbuilt| unbuilt.error.to_string());
+        let report = LadderReport { error, ..self.declared(index) };
+        Finished { report, results: HashMap::new(), change: None }
+    }
+}
+
+/// A ladder whose walk has ended.
+pub(super) struct Climbed<'a> {
+    session: &'a Session<'a>,
+    index: usize,
+    pub walk: &'a Walk,
+    pub instrument: &'a Instrument<'a>,
+}
+
+impl<'a> Climbed<'a> {
+    pub fn new(
+        session: &'a Session,
+        index: usize,
+        walk: &'a Walk,
+        instrument: &'a Instrument<'a>,
+    ) -> Self {
+        Self { session, index, walk, instrument }
     }
 
-    pub(super) fn finish(
-        &self,
-        index: usize,
-        walk: &Walk,
-        instrument: &Instrument,
-        wanted: Wanted,
-    ) -> Result<Finished> {
-        let Some(runner) = self.runner(index, false) else { return Ok(self.unbuilt(index)) };
+    pub fn finish(&self, wanted: Wanted, standard: Option<&Standard>) -> Result<Finished> {
+        let mut report = self.report(Some(wanted))?;
+        let top = self.walk.rungs.iter().filter(|m| m.is_ok()).map(Measurement::size).max();
+        if let Some(top) = top.filter(|_| wanted.lines) {
+            report.lines = self.work(top, Metric::Steps)?.shares();
+        }
+        let standard = standard.filter(|_| baseline::unmeasured(&report).is_none());
+        let change =
+            standard.map(|standard| standard.hold(self.index, &report, self)).transpose()?;
+        let results = self.walk.rungs.iter().map(|m| (m.size(), m.result.clone())).collect();
+        Ok(Finished { report, results, change })
+    }
+
+    /// With nothing `wanted`, no line is named.
+    pub fn report(&self, wanted: Option<Wanted>) -> Result<LadderReport> {
+        let Self { session, index, walk, instrument } = *self;
+        let Ok(runner) = session.built(index) else { return Ok(session.unbuilt(index).report) };
         let (ladder, built, claim) = (runner.ladder, runner.built, &super::claim(runner.ladder));
         let cause = match walk.ending {
             _ if instrument.is_untimed => EndingCause::Interrupted,
@@ -50,36 +81,62 @@ impl Session<'_> {
         let judgement = &assess::judge(walk, cause, claim);
         let spelling = &spelling(ladder, judgement, instrument)?;
 
-        let mut report = LadderReport {
-            ending: Some(assess::ending(walk, cause, ladder)),
-            ..self.declared(index)
-        };
+        let ending = Some(assess::ending(walk, cause, ladder));
+        let mut report = LadderReport { ending, ..session.declared(index) };
         let uncounted = instrument.counting_failure.as_ref().or(built.harness.uncounted.as_ref());
         let uncounted = uncounted.filter(|_| ladder.settings.metric != MetricChoice::Time);
         report.uncounted = uncounted.is_some();
         report.notes.extend(uncounted.map(|reason| format!("time decided, because {reason}")));
+        let Wanted { description, auto_fit, .. } = wanted.unwrap_or_default();
         let is_described =
-            wanted.description && ladder.complexity.is_none() && ladder.kind() == Kind::Growing;
+            description && ladder.complexity.is_none() && ladder.kind() == Kind::Growing;
         let assessment = Assessment { rungs: &walk.rungs, judgement, claim, spelling };
-        assessment.fill(&mut report, wanted.auto_fit || is_described);
+        assessment.fill(&mut report, auto_fit || is_described);
         assessment.fill_from(walk, &mut report);
         report.repeatable = instrument.is_repeatable()?;
+        if wanted.is_none() {
+            return Ok(report);
+        }
 
-        let locator = &Locator::new(self.workspace, &self.shadow);
+        let locator = &Locator::new(&session.workspace, &session.shadow);
         let inquiry = Inquiry { ladder, built, locator, spelling, deadline: instrument.deadline };
         inquiry.name_limits(&walk.rungs, &mut report);
-        let cache = instrument.counter.as_ref();
+        let is_counted = instrument.counter.is_some();
         if judgement.convicts()
-            || is_described && report.verdict.is_none() && cache.is_some() && report.law.is_some()
+            || is_described && report.verdict.is_none() && is_counted && report.law.is_some()
         {
-            let calls_at = |size| {
-                cache.filter(|_| !walk.is_first_call).map_or(1, |cache| cache.calls_at(size))
-            };
-            report.blame = inquiry.blame(judgement, claim, &runner, &calls_at)?;
+            report.blame = inquiry.blame(judgement, claim, &runner, &|size| self.calls_at(size))?;
             report.notes.extend(blame::dropped_input(&report.blame, ladder));
         }
-        let results = walk.rungs.iter().map(|m| (m.size(), m.result.clone())).collect();
-        Ok(Finished { report, results })
+        Ok(report)
+    }
+
+    /// Which call of a rung was judged.
+    fn calls_at(&self, size: u64) -> u64 {
+        let cache = self.instrument.counter.as_ref().filter(|_| !self.walk.is_first_call);
+        cache.map_or(1, |cache| cache.calls_at(size))
+    }
+
+    pub fn time_again(&self, size: u64) -> Result<Option<f64>> {
+        let timed = self.instrument.time(size)?;
+        Ok(timed.and_then(|timed| timed.of_call(self.walk.is_first_call).rung.per_call_nanos))
+    }
+
+    /// The work of the largest completed rung up to `size`.
+    pub fn work(&self, size: u64, metric: Metric) -> Result<Work> {
+        let rungs = self.walk.rungs.iter().filter(|m| m.is_ok() && m.size() <= size);
+        let rung = rungs.max_by_key(|m| m.size()).filter(|m| m.counts.is_some());
+        let Some((rung, runner)) = rung.zip(self.session.built(self.index).ok()) else {
+            return Ok(Work::default());
+        };
+        let inquiry = Inquiry {
+            ladder: runner.ladder,
+            built: runner.built,
+            locator: &Locator::new(&self.session.workspace, &self.session.shadow),
+            spelling: &Spelling::plain(""),
+            deadline: self.instrument.deadline,
+        };
+        inquiry.work(rung, &self.walk.rungs, metric, &runner, &|size| self.calls_at(size))
     }
 }
 
@@ -95,7 +152,7 @@ fn spelling(ladder: &Ladder, judgement: &Judgement, instrument: &Instrument) -> 
                 .steeper_than(law.power - RUNAWAY_SLOPE),
         )
     });
-    let rung = judgement.window.usable.iter().rfind(|rung| rung.steps() <= CHEAP_STEPS);
+    let rung = judgement.window.usable.iter().rfind(|rung| rung.hits() <= CHEAP_HITS);
     let Some(((sites, rung), cache)) = sites.zip(rung).zip(instrument.counter.as_ref()) else {
         return Ok(spelling);
     };

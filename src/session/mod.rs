@@ -1,25 +1,34 @@
 //! One command's measuring: builds the selection, then walks, judges and blames each ladder.
 
+mod bisect;
 mod budget;
 mod compare;
 mod finish;
+mod open;
+mod standard;
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cargo_metadata::Package;
+pub(crate) use bisect::bisect;
+use finish::Climbed;
+pub(crate) use open::Plan;
+use standard::Standard;
 
 use crate::assess;
+use crate::baseline;
 use crate::evidence::Returned;
-use crate::harness::{self, Built, Shadow};
+use crate::harness::{Built, Shadow, Unbuilt};
 use crate::ladder::{self, Measurer, Walk};
 use crate::manifest::{Ladder, SettingFlags};
 use crate::measure::{self, Runner};
 use crate::process::{self, Orphans};
-use crate::report::{Environment, LadderReport, Report};
+use crate::report::{BaselineReport, Change, Environment, LadderReport, Report};
+use crate::revision::{Repository, Slot};
 use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
 use crate::verdict::Claim;
@@ -32,13 +41,11 @@ const LADDERS_PER_JOB: usize = 4;
 type Instrument<'a> = measure::Instrument<Runner<'a>, Runner<'a>>;
 
 pub(crate) struct Session<'a> {
-    workspace: &'a Workspace,
+    workspace: Cow<'a, Workspace>,
     progress: &'a Progress,
     pub ladders: &'a [Ladder],
-    built: Vec<Result<Built>>,
+    built: Vec<Result<Built, Unbuilt>>,
     environment: Environment,
-    orphans: Orphans,
-    // Last, so that the lock is held until every process is gone.
     pub shadow: Shadow,
 }
 
@@ -50,6 +57,8 @@ pub struct Wanted {
     pub description: bool,
     /// Whether the ladders are to be set side by side.
     pub compares: bool,
+    /// Whether to save how the work is shared among the lines.
+    pub lines: bool,
     pub total: Option<Duration>,
 }
 
@@ -61,6 +70,16 @@ pub struct Job {
     pub shard: Option<Shard>,
     pub settings: SettingFlags,
     pub wanted: Wanted,
+    pub against: Option<Against>,
+}
+
+/// What a run is held to.
+#[derive(Debug, Clone)]
+pub enum Against {
+    /// A saved report, and the name of its file.
+    Saved(String, Box<Report>),
+    /// A git revision, as typed.
+    Revision(String),
 }
 
 /// Builds and measures the workspace that Cargo would find from `root`. Each ladder goes to `each`
@@ -80,30 +99,65 @@ pub fn measure(
         );
     }
     selected.retain(|ladder| job.shard.is_none_or(|shard| shard.holds(ladder)));
+    let revision = match &job.against {
+        Some(Against::Revision(name)) => {
+            let repository = Repository::around(workspace.root())?;
+            Some((repository.resolve(name)?, repository))
+        }
+        _ => None,
+    };
+    let (mut finished, mut comparisons) = (Vec::new(), Vec::new());
     if selected.is_empty() {
         progress.say("this shard holds no ladder");
-        return Ok((report(Vec::new()), declared.roster()));
+    } else {
+        let groups = job.wanted.compares.then(|| compare::groups(&selected, &job.selection));
+        let groups = groups.transpose()?.unwrap_or_default();
+        let plan = Plan::of(&workspace, progress, &declared, &selected);
+        let session = Session::open(&plan)?;
+        let earlier = revision.as_ref().map(|(commit, repository)| {
+            Session::at(&plan, &session.shadow, repository, commit, Slot::Standard)
+        });
+        let earlier = earlier.transpose()?;
+        let standard = match &job.against {
+            Some(Against::Saved(_, report)) => Some(Standard::saved(report)),
+            _ => earlier.as_ref().map(Standard::Revision),
+        };
+        session.measure(job.wanted, standard.as_ref(), &mut |one| {
+            each(&one.report, &selected)?;
+            finished.push(one);
+            Ok(())
+        })?;
+        let _orphans = Orphans::adopt();
+        for group in &groups {
+            comparisons.push(compare::conclude(group, &finished, &session)?);
+        }
     }
-    let groups =
-        if job.wanted.compares { compare::groups(&selected, &job.selection)? } else { Vec::new() };
-    let session =
-        Session::open(&workspace, progress, &declared.packages, &declared.ladders, &selected)?;
-    let mut finished = Vec::new();
-    session.measure(job.wanted, &mut |one| {
-        each(&one.report, &selected)?;
-        finished.push(one);
-        Ok(())
-    })?;
-    let comparisons = groups.iter().map(|group| compare::conclude(group, &finished, &session));
-    let comparisons = comparisons.collect::<Result<_>>()?;
-    let ladders = finished.into_iter().map(|one| one.report).collect();
-    Ok((Report { comparisons, ..report(ladders) }, declared.roster()))
+    let change = |one: &mut Finished| {
+        one.change.take().unwrap_or_else(|| baseline::change(None, &one.report, None))
+    };
+    let mut changes: Vec<_> = finished.iter_mut().map(change).collect();
+    let ladders: Vec<_> = finished.into_iter().map(|one| one.report).collect();
+    let roster = declared.roster();
+    if let Some(Against::Saved(_, saved)) = &job.against {
+        changes.extend(baseline::gone(saved, &ladders, &|ladder| roster.holds(ladder)));
+    }
+    let baseline =
+        job.against.as_ref().map(|(Against::Saved(file, _) | Against::Revision(file))| {
+            BaselineReport {
+                file: file.clone(),
+                commit: revision.map(|(commit, _)| commit.0),
+                changes,
+            }
+        });
+    Ok((Report { comparisons, baseline, ..report(ladders) }, roster))
 }
 
 /// A ladder's report, and its results by size.
 pub(crate) struct Finished {
     pub report: LadderReport,
     pub results: HashMap<u64, Returned>,
+    /// `None` if the ladder was held to nothing, or was not measured.
+    pub change: Option<Change>,
 }
 
 /// The report of ladders that were just measured.
@@ -112,45 +166,14 @@ pub(crate) fn report(ladders: Vec<LadderReport>) -> Report {
 }
 
 impl<'a> Session<'a> {
-    /// Builds the `selected` ladders, and prints why any could not be built.
-    pub fn open(
-        workspace: &'a Workspace,
-        progress: &'a Progress,
-        packages: &[&Package],
-        declared: &[Ladder],
-        selected: &'a [Ladder],
-    ) -> Result<Self> {
-        process::catch_signals()?;
-        let shadow = Shadow::open(&workspace.target_dir(), progress)?;
-        progress.show("building");
-        let (built, environment) = thread::scope(|scope| {
-            let (build, profile) = (&workspace.config.build, workspace.flags.profile());
-            let (folder, root) = (workspace.current_dir(), workspace.root());
-            let environment =
-                scope.spawn(move || environment::describe(build, folder, root, profile));
-            (
-                harness::build(workspace, &shadow, progress, packages, declared, selected),
-                environment.join(),
-            )
-        });
-        let (built, environment) = (built?, environment.unwrap_or_default());
-        let mut seen = HashSet::new();
-        for error in built
-            .iter()
-            .filter_map(|built| built.as_ref().err())
-            .filter(|error| seen.insert(error.to_string()))
-        {
-            progress.print(&format!("{}\n\n", error.styled()));
-        }
-        // Only now, or a compiler cache's server would be taken for a workload's leftover.
-        let orphans = Orphans::adopt();
-        Ok(Self { workspace, progress, ladders: selected, built, environment, orphans, shadow })
+    fn built(&self, index: usize) -> Result<Runner<'_>, &Unbuilt> {
+        let (ladder, built) = (&self.ladders[index], self.built[index].as_ref()?);
+        Ok(Runner { ladder, built, shadow: &self.shadow, progress: self.progress, digests: false })
     }
 
     /// `None` for a ladder that was not built.
     pub fn runner(&self, index: usize, digests: bool) -> Option<Runner<'_>> {
-        let (ladder, built) = (&self.ladders[index], self.built[index].as_ref().ok()?);
-        Some(Runner { ladder, built, shadow: &self.shadow, progress: self.progress, digests })
+        self.built(index).ok().map(|runner| Runner { digests, ..runner })
     }
 
     pub fn instrument(&self, index: usize, digests: bool) -> Option<Instrument<'_>> {
@@ -161,10 +184,15 @@ impl<'a> Session<'a> {
     pub fn measure(
         &self,
         wanted: Wanted,
+        standard: Option<&Standard>,
         each: &mut dyn FnMut(Finished) -> Result<()>,
     ) -> Result<()> {
+        // Not during a build, or a compiler cache's server would be taken for a workload's leftover.
+        let orphans = &Orphans::adopt();
         if let Some(total) = wanted.total {
-            return budget::measure(self, wanted, total)?.into_iter().try_for_each(each);
+            return budget::measure(self, wanted, standard, total, orphans)?
+                .into_iter()
+                .try_for_each(each);
         }
         let jobs = self.workspace.flags.jobs.map_or_else(environment::cores, usize::from);
         let indices: Vec<_> = (0..self.ladders.len()).collect();
@@ -175,16 +203,15 @@ impl<'a> Session<'a> {
                 .collect();
             self.progress.count(batch[0], indices.len());
             self.count_ahead(&mut instruments, jobs);
+            orphans.kill();
             for (&index, (instrument, ahead)) in batch.iter().zip(instruments) {
                 self.progress.count(index, indices.len());
                 let started = Instant::now();
                 let mut finished = match instrument {
-                    Some(mut instrument) => self.finish(
-                        index,
-                        &self.walk(index, &mut instrument)?,
-                        &instrument,
-                        wanted,
-                    )?,
+                    Some(mut instrument) => {
+                        let walk = self.walk(index, &mut instrument, orphans)?;
+                        Climbed::new(self, index, &walk, &instrument).finish(wanted, standard)?
+                    }
                     None => self.unbuilt(index),
                 };
                 finished.report.seconds = (ahead + started.elapsed()).as_secs_f64();
@@ -225,13 +252,12 @@ impl<'a> Session<'a> {
             }
         };
         thread::scope(|scope| (0..workers).for_each(|_| _ = scope.spawn(work)));
-        self.orphans.kill();
     }
 
-    fn walk(&self, index: usize, measurer: &mut dyn Measurer) -> Result<Walk> {
+    fn walk(&self, index: usize, measurer: &mut dyn Measurer, orphans: &Orphans) -> Result<Walk> {
         let ladder = &self.ladders[index];
         let walk = ladder::walk(&ladder.settings, &claim(ladder), measurer);
-        self.orphans.kill();
+        orphans.kill();
         walk
     }
 }

@@ -64,6 +64,13 @@ impl Progress {
         }
     }
 
+    /// A line that stays, as Cargo's "Compiling" does.
+    pub fn status(&self, word: &str, rest: &str) {
+        if self.verbosity != Verbosity::Quiet {
+            self.print(&format!("{:>8} {}", word.bold(), text::printable(rest)));
+        }
+    }
+
     pub fn error(&self, error: &Error) {
         self.print(&error.styled());
     }

@@ -80,6 +80,11 @@ fn in_units(mut value: f64, ratio: f64, units: &[&'static str]) -> (f64, &'stati
     (value, units[index])
 }
 
+/// As many digits of a commit's hash as git itself shows.
+pub fn short_hash(commit: &str) -> String {
+    commit.chars().take(7).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -15,17 +15,16 @@ const SMOOTH_WITHIN: f64 = 0.16;
 
 /// Whether the calls do ever more work that the counter cannot see; and whether they may.
 pub fn unseen_work(window: &Window, tolerance: f64) -> (bool, bool) {
-    let per_step = window.history().iter().filter(|m| m.counts.is_some());
-    let per_step =
-        per_step.filter_map(|m| Some((m.size(), m.rung.per_call_nanos? / m.steps().max(1) as f64)));
-    let per_step = Curve::new(per_step, false);
-    // Much data excuses a slow step, but not one that was too slow while there was still little.
-    if per_step.count() < LEAST_RUNGS || window.judged().iter().all(|m| m.unseen_nanos().is_none())
-    {
+    let per_hit = window.history().iter().filter(|m| m.counts.is_some());
+    let per_hit =
+        per_hit.filter_map(|m| Some((m.size(), m.rung.per_call_nanos? / m.hits().max(1) as f64)));
+    let per_hit = Curve::new(per_hit, false);
+    // Much data excuses a slow hit, but not one that was too slow while there was still little.
+    if per_hit.count() < LEAST_RUNGS || window.judged().iter().all(|m| m.unseen_nanos().is_none()) {
         return (false, false);
     }
-    let growth = Growth::of(&per_step);
-    let has_leapt = per_step.top_doublings(SUSTAINED_DOUBLINGS, LEAST_RUNGS).rise() > LEAP;
+    let growth = Growth::of(&per_hit);
+    let has_leapt = per_hit.top_doublings(SUSTAINED_DOUBLINGS, LEAST_RUNGS).rise() > LEAP;
     (growth.least > tolerance || has_leapt, growth.slope > tolerance)
 }
 
@@ -53,7 +52,7 @@ pub fn caches_could_explain(c: &Curve, window: &Window, tolerance: f64) -> bool 
     let is_smooth =
         |pair: &&[f64]| (-SMOOTH_WITHIN..2.0 * SMOOTH_WITHIN).contains(&(pair[1] - pair[0]));
     let smooth = rising.min(1 + slopes.windows(2).rev().take_while(is_smooth).count());
-    // With counts, time is judged only once a step takes longer than any miss.
+    // With counts, time is judged only once a hit takes longer than any miss.
     let lawful = if window.top().is_some_and(|top| top.counts.is_some()) { rising } else { smooth };
     let is_law = !is_far
         && lawful >= SUSTAINED_DOUBLINGS.min(slopes.len())

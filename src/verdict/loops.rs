@@ -35,7 +35,9 @@ impl Case<'_> {
         // An allocation that only replaces what it frees holds more than the heap gained.
         let total = top.rung.cost(self.metric).unwrap_or(1.0) as u64;
         let is_free = |work: &Loop| {
-            (LEAST_COUNT..=total).contains(&work.count(top)) && !sites.is_bounded(work, reference)
+            top.hits_in(&work.sites) >= LEAST_COUNT
+                && work.count(top) <= total
+                && !sites.is_bounded(work, reference)
         };
         let mut loops = sites.loops(reference, margin);
         loops.retain(is_free);

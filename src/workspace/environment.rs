@@ -7,7 +7,7 @@ use std::thread;
 use cargo_config2::BuildConfig;
 
 use crate::process;
-use crate::report::Environment;
+use crate::report::{Environment, STEP_VERSION};
 
 pub fn describe(build: &BuildConfig, folder: &Path, root: &Path, profile: &str) -> Environment {
     let rustc = Command::new(build.rustc.as_deref().unwrap_or("rustc".as_ref()))
@@ -25,6 +25,7 @@ pub fn describe(build: &BuildConfig, folder: &Path, root: &Path, profile: &str) 
         profile: profile.to_owned(),
         cpu: process::cpu_name().unwrap_or_default(),
         cores: cores(),
+        step_version: STEP_VERSION,
         git_commit: process::first_line(
             Command::new("git").args(["rev-parse", "HEAD"]).current_dir(root),
         ),

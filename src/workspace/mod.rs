@@ -1,6 +1,7 @@
 //! The user's Cargo workspace: its packages, which of them were asked for, and their ladders.
 
 pub mod environment;
+mod origin;
 pub mod selection;
 
 use crate::support::paths;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use clap::Args;
+pub use origin::Origin;
 
 use crate::manifest::{Context, Ladder, Layer, Manifest, SettingFlags};
 use crate::support::error::{Error, Result, SourceFile};
@@ -71,10 +73,13 @@ impl CargoFlags {
     }
 }
 
+#[derive(Clone)]
 pub struct Workspace {
     pub flags: CargoFlags,
     /// Cargo's configuration, as seen from the current folder.
     pub config: cargo_config2::Config,
+    /// `None` for today's code.
+    pub origin: Option<Origin>,
     metadata: Metadata,
     current_dir: PathBuf,
 }
@@ -100,7 +105,26 @@ impl Workspace {
         if let Some(target) = &flags.target {
             config.build.target = Some(vec![target.clone().into()]);
         }
-        Ok(Self { flags: flags.clone(), config, metadata, current_dir })
+        Ok(Self { flags: flags.clone(), config, origin: None, metadata, current_dir })
+    }
+
+    /// The workspace of a revision's `manifest`. It has today's configuration and target directory.
+    pub fn at(&self, origin: Origin, manifest: PathBuf) -> Result<Self> {
+        // A revision's lockfile may be stale or missing, and nobody can mend it now.
+        let flags = CargoFlags {
+            manifest_path: Some(manifest),
+            target_dir: Some(self.target_dir()),
+            offline: self.flags.offline || self.flags.frozen,
+            locked: false,
+            frozen: false,
+            ..self.flags.clone()
+        };
+        Ok(Self { origin: Some(origin), ..Self::discover(&self.current_dir, &flags)? })
+    }
+
+    /// Where a path of today's is in this workspace's code.
+    pub fn own(&self, path: &Path) -> PathBuf {
+        self.origin.as_ref().map_or(path.to_owned(), |origin| origin.moved(path))
     }
 
     pub fn root(&self) -> &Path {
@@ -183,6 +207,12 @@ impl Workspace {
 /// The folder that holds the package's manifest.
 pub fn folder(package: &Package) -> &Path {
     package.manifest_path.as_std_path().parent().unwrap_or(Path::new(""))
+}
+
+/// The name of the package whose manifest is in `folder`.
+pub fn package_in(folder: &Path) -> Option<String> {
+    let manifest: toml::Table = fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse().ok()?;
+    Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
 }
 
 /// Cargo's package specs: a name or a glob, perhaps with `@version`, or a whole package id.

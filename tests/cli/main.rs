@@ -12,8 +12,7 @@ mod ci;
 mod demo;
 mod evidence;
 mod manual;
-
 mod projects;
+mod revisions;
 mod survival;
-
 mod verdicts;

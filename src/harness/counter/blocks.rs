@@ -1,10 +1,10 @@
-//! Steps: basic blocks, and the bytes that go through C routines.
+//! Hits: basic blocks, and the bytes that go through C routines.
 
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use crate::interface::{BYTES, BYTES_PER_STEP, CALLS, EXIT_STEP_LIMIT};
+use crate::interface::{BYTES, BYTES_PER_HIT, CALLS, EXIT_HIT_LIMIT};
 use crate::slots::{Shared, Slots};
 use crate::{IN_CALL, os, stacks, tables};
 
@@ -14,7 +14,7 @@ const PLACES: usize = 1 << 12;
 /// A table has two counts for each of those places, its calls and its bytes, then one for each block.
 const FIRST_BLOCK: usize = 2 * PLACES;
 
-/// The step limit is looked at whenever one count passes a multiple of this.
+/// The hit limit is looked at whenever one count passes a multiple of this.
 const TICK: u64 = 1 << 16;
 
 /// A guard holds its block's index in the tables, or this if the block is watched.
@@ -75,19 +75,19 @@ extern "C" fn unusual_block(guard: &AtomicU32, slot: os::ReturnSlot) {
 /// Counts one call of a C routine, which returns to `caller` and went through `bytes`.
 pub fn charge(caller: usize, bytes: usize) {
     let Some((place, table)) = os::in_executable(caller).zip(tables::own()) else { return };
-    let (index, steps) = (2 * CALLERS.number(place).unwrap_or(0), bytes as u64 / BYTES_PER_STEP);
+    let (index, hits) = (2 * CALLERS.number(place).unwrap_or(0), bytes as u64 / BYTES_PER_HIT);
     table.add(index, 1);
     table.add(index + 1, bytes as u64);
-    if steps != 0 {
-        spend(steps);
-        stacks::pass_if_watched(BYTES | place, steps);
+    if hits != 0 {
+        spend(hits);
+        stacks::pass_if_watched(BYTES | place, hits);
     }
 }
 
-fn spend(steps: u64) {
+fn spend(hits: u64) {
     let limit = LIMIT.load(Relaxed);
-    if limit != 0 && IN_CALL.load(Relaxed) && SPENT.fetch_add(steps, Relaxed) > limit {
-        os::exit(EXIT_STEP_LIMIT);
+    if limit != 0 && IN_CALL.load(Relaxed) && SPENT.fetch_add(hits, Relaxed) > limit {
+        os::exit(EXIT_HIT_LIMIT);
     }
 }
 
@@ -95,8 +95,8 @@ fn address(block: usize) -> u64 {
     ADDRESSES.get().get(block).and_then(|[at, _]| os::in_executable(*at)).unwrap_or(0)
 }
 
-pub fn set_limit(steps: u64) {
-    LIMIT.store(steps, Relaxed);
+pub fn set_limit(hits: u64) {
+    LIMIT.store(hits, Relaxed);
 }
 
 /// Sends the blocks that are `watched` to the stack sampler, and has all others counted.
@@ -112,9 +112,9 @@ pub fn start() {
     SPENT.store(0, Relaxed);
 }
 
-/// Passes the records of all threads since the last drain to `each`, and returns their steps.
+/// Passes the records of all threads since the last drain to `each`, and returns their hits.
 pub fn drain(mut each: impl FnMut(u64, u64)) -> u64 {
-    let mut steps = 0;
+    let mut hits = 0;
     for table in tables::all() {
         table.drain(|index, count| {
             let (key, count) = match index.checked_sub(FIRST_BLOCK) {
@@ -122,11 +122,11 @@ pub fn drain(mut each: impl FnMut(u64, u64)) -> u64 {
                 None if index.is_multiple_of(2) => {
                     return each(CALLS | CALLERS.key(index / 2), count);
                 }
-                None => (BYTES | CALLERS.key(index / 2), count / BYTES_PER_STEP),
+                None => (BYTES | CALLERS.key(index / 2), count / BYTES_PER_HIT),
             };
-            steps += count;
+            hits += count;
             each(key, count);
         });
     }
-    steps
+    hits
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::interface::EDGE;
+use crate::interface::{BLOCK, EDGE};
 use crate::os::{in_executable, with_caller};
 use crate::slots::{Shared, Slots};
 use crate::{IN_CALL, records};
@@ -49,10 +49,12 @@ pub fn write_static() {
     let mut words = TABLE.get().iter().copied();
     // A weak function that is absent shows as a 0, which ends its list early.
     while let Some(from) = words.find(|&word| word != 0) {
-        for _successors_then_callees in 0..2 {
-            for to in words.by_ref().take_while(|&to| to != 0).filter_map(in_executable) {
-                records::push(EDGE | in_executable(from).unwrap_or(0), to);
-            }
-        }
+        let from = in_executable(from).unwrap_or(0);
+        let mut write_list = || {
+            let list = words.by_ref().take_while(|&to| to != 0).filter_map(in_executable);
+            list.map(|to| records::push(EDGE | from, to)).count()
+        };
+        let (successors, _callees) = (write_list(), write_list());
+        records::push(BLOCK | from, u64::from(successors == 1));
     }
 }

@@ -3,6 +3,9 @@
 //!
 //! The counter writes *records* of two words, a key and a value. A key's top byte is its kind, and
 //! the rest is usually an address in the executable.
+//!
+//! It counts *hits*: each run of a basic block, and each [`BYTES_PER_HIT`] that go through a C
+//! routine. The tool weighs them into steps.
 
 /// The counter's entry points. They may be called any number of times, from one thread.
 #[derive(Clone, Copy)]
@@ -11,21 +14,22 @@ pub struct Counter {
     /// Takes orders for the calls that follow. The pointer and length are those of the sites on
     /// which to sample the stack, in rising order; they are copied.
     pub configure: unsafe extern "C" fn(Orders, *const u64, usize),
-    /// The steps since the last `lap`, `start` or `stop`.
+    /// The hits since the last `lap`, `start` or `stop`.
     pub lap: extern "C" fn() -> u64,
     /// Begins a call, and returns the highest that the heap has stood before it.
     pub start: extern "C" fn() -> u64,
     /// Ends the call. It takes time in proportion to the blocks that ran.
     pub stop: extern "C" fn() -> Reading,
-    /// An [`EDGE`] from each block to its successors, and to the functions that it calls by name.
+    /// An [`EDGE`] from each block to its successors, and to the functions that it calls by name;
+    /// and a [`BLOCK`] for each block, whose value is 1 if it ends in a plain jump.
     pub flow: extern "C" fn() -> Records,
 }
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Orders {
-    /// The steps after which a call ends the process; 0 for no limit.
-    pub step_limit: u64,
+    /// The hits after which a call ends the process; 0 for no limit.
+    pub hit_limit: u64,
     /// How much work the watched sites do between two samples.
     pub stride: u64,
     /// Whether to write [`GAP`] records.
@@ -36,7 +40,7 @@ pub struct Orders {
 
 #[repr(C)]
 pub struct Reading {
-    pub steps: u64,
+    pub hits: u64,
     /// Above the level at the start.
     pub peak_heap_bytes: u64,
     /// Whether the process has ever run code on a second thread.
@@ -57,7 +61,7 @@ pub const KIND: u64 = 0xFF << 56;
 pub const BLOCK: u64 = 0;
 /// A place that calls a C routine, and how often it did.
 pub const CALLS: u64 = 1 << 56;
-/// The same place, and the bytes that those calls moved or compared, in steps.
+/// The same place, and the bytes that those calls moved or compared, in hits.
 pub const BYTES: u64 = 2 << 56;
 /// A place that allocates, and the most bytes that it held. Watched with no address, it stands for
 /// the whole heap.
@@ -75,8 +79,12 @@ pub const FRAME: u64 = 8 << 56;
 /// Ends the records of one call.
 pub const END: u64 = 9 << 56;
 
-/// The memory routines move about one vector register in the time of a basic block.
-pub const BYTES_PER_STEP: u64 = 32;
+/// How many sites can be watched, and how many samples one call gives.
+pub const MOST_WATCHED: usize = 1 << 12;
+pub const MOST_SAMPLES: usize = 1000;
 
-/// The call passed the step limit.
-pub const EXIT_STEP_LIMIT: i32 = 75;
+/// The memory routines move about one vector register in the time of a basic block.
+pub const BYTES_PER_HIT: u64 = 32;
+
+/// The call passed the hit limit.
+pub const EXIT_HIT_LIMIT: i32 = 75;

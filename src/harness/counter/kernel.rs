@@ -1,4 +1,4 @@
-//! Stand-ins for system calls. Bytes that pass through the kernel are steps, and its randomness
+//! Stand-ins for system calls. Bytes that pass through the kernel are hits, and its randomness
 //! is a fixed stream, so that `HashMap`'s seed, and with it every count, is the same in each
 //! process.
 

@@ -32,7 +32,7 @@ static IN_CALL: AtomicBool = AtomicBool::new(false);
 pub static CARGO_LADDER_COUNTER: Counter = Counter { configure, lap, start, stop, flow };
 
 unsafe extern "C" fn configure(orders: Orders, watched: *const u64, length: usize) {
-    blocks::set_limit(orders.step_limit);
+    blocks::set_limit(orders.hit_limit);
     comparisons::configure(orders.traces_comparisons);
     heap::configure(orders.traces_heap);
     // SAFETY: the caller passes a slice, which is not used after this returns.
@@ -59,9 +59,9 @@ extern "C" fn stop() -> Reading {
     stacks::stop();
     comparisons::stop();
     flow::stop();
-    let (steps, peak_heap_bytes) = (blocks::drain(records::push), heap::stop());
+    let (hits, peak_heap_bytes) = (blocks::drain(records::push), heap::stop());
     records::push(interface::END, 0);
-    Reading { steps, peak_heap_bytes, threaded: tables::is_threaded(), records: records::all() }
+    Reading { hits, peak_heap_bytes, threaded: tables::is_threaded(), records: records::all() }
 }
 
 extern "C" fn flow() -> Records {

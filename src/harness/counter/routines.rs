@@ -1,7 +1,7 @@
 //! Bytes moved or compared by the C memory routines, charged to the place that called them.
 
 use crate::blocks::charge;
-use crate::interface::BYTES_PER_STEP;
+use crate::interface::BYTES_PER_HIT;
 use crate::os::with_caller;
 
 with_caller! {
@@ -42,7 +42,7 @@ unsafe extern "C" fn fill(to: *mut u8, byte: i32, length: usize, caller: usize) 
 unsafe extern "C" fn compare(a: *const u8, b: *const u8, length: usize, caller: usize) -> i32 {
     let (mut done, mut order) = (0, 0);
     while order == 0 && done < length {
-        let piece = done.max(BYTES_PER_STEP as usize).min(length - done);
+        let piece = done.max(BYTES_PER_HIT as usize).min(length - done);
         order = unsafe { __real_memcmp(a.add(done), b.add(done), piece) };
         done += piece;
     }

@@ -4,14 +4,12 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize};
 
-use crate::interface::{CLOCK, FRAME, SAMPLE};
+use crate::interface::{CLOCK, FRAME, MOST_SAMPLES, MOST_WATCHED, SAMPLE};
 use crate::slots::scramble;
 use crate::{IN_CALL, blocks, os, records};
 
 /// Enough frames to get out of std and name several callers.
 const MOST_FRAMES: usize = 64;
-const MOST_SAMPLES: usize = 1000;
-const MOST_WATCHED: usize = 1 << 12;
 
 /// A block calls the counter within this many bytes of its start.
 const BLOCK_BYTES: u64 = 256;
@@ -37,7 +35,7 @@ pub fn configure(watched: &[u64], stride: u64) {
     WATCHED.iter().zip(watched).for_each(|(own, &site)| own.store(site, Relaxed));
     STRIDE.store(stride, Relaxed);
     if WATCHED_COUNT.swap(watched.len().min(MOST_WATCHED), Relaxed) != 0 || !watched.is_empty() {
-        blocks::watch(|block| is_watched(CLOCK) || is_watched(block));
+        blocks::watch(|block| is_clock_watched() || is_watched(block));
     }
 }
 
@@ -45,6 +43,12 @@ pub fn configure(watched: &[u64], stride: u64) {
 fn is_watched(site: u64) -> bool {
     let watched = WATCHED.get(..WATCHED_COUNT.load(Relaxed)).unwrap_or_default();
     watched.binary_search_by_key(&site, |own| own.load(Relaxed)).is_ok()
+}
+
+/// No site sorts after the clock, so this needs no search.
+fn is_clock_watched() -> bool {
+    let last = WATCHED.get(WATCHED_COUNT.load(Relaxed).wrapping_sub(1));
+    last.is_some_and(|site| site.load(Relaxed) == CLOCK)
 }
 
 /// Unwinding takes locks, so a tick only notes the call that is under way. The next block takes
@@ -69,7 +73,7 @@ pub fn stop() {
 }
 
 fn set_alarm(micros: u32) {
-    if is_watched(CLOCK) {
+    if is_clock_watched() {
         // SAFETY: `tick` only reads its stack and sets its own thread's variables.
         unsafe { os::set_alarm(micros, tick) };
     }
@@ -77,7 +81,7 @@ fn set_alarm(micros: u32) {
 
 /// Called for each watched block. While the clock is watched, so is every block.
 pub fn enter_block(block: u64, slot: os::ReturnSlot) {
-    if !is_watched(CLOCK) {
+    if !is_clock_watched() {
         return pass(block, 1);
     }
     for _ in 0..TICKS.with(|ticks| ticks.swap(0, Relaxed)) {

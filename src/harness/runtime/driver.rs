@@ -40,8 +40,8 @@ pub struct Driver {
 impl Driver {
     pub(crate) fn new(request: Request, folder: &Path, counter: Option<Counter>) -> Self {
         let counter = counter.map(|counter| {
-            let Request { step_limit, stride, traces_comparisons, traces_heap, .. } = request;
-            let orders = Orders { step_limit, stride, traces_comparisons, traces_heap };
+            let Request { hit_limit, stride, traces_comparisons, traces_heap, .. } = request;
+            let orders = Orders { hit_limit, stride, traces_comparisons, traces_heap };
             // SAFETY: the pointer and length are those of a live slice.
             unsafe { (counter.configure)(orders, request.watch.as_ptr(), request.watch.len()) };
             (counter, or_quit(File::create(folder.join(protocol::RECORDS_FILE))))
@@ -80,7 +80,7 @@ impl Driver {
     pub fn next_round(&mut self) -> bool {
         if let Some(since) = self.dropping.take() {
             self.reply.drop_nanos = nanos(since.elapsed());
-            self.reply.drop_steps = self.lap();
+            self.reply.drop_hits = self.lap();
         }
         let now = Instant::now();
         let first = *self.first_round.get_or_insert(now);
@@ -95,7 +95,7 @@ impl Driver {
         goes_on
     }
 
-    /// The steps since the counter was last read.
+    /// The hits since the counter was last read.
     fn lap(&self) -> u64 {
         self.counter.as_ref().map_or(0, |(counter, _)| (counter.lap)())
     }
@@ -106,7 +106,7 @@ impl Driver {
         let is_first = self.stopwatch.calls == 0;
         if is_first {
             self.reply.setup_nanos = nanos(self.began.elapsed());
-            self.reply.setup_steps = self.lap();
+            self.reply.setup_hits = self.lap();
         }
         if self.announcing {
             self.announce(protocol::PHASE_CALL);
@@ -137,7 +137,7 @@ impl Driver {
         if let Some((reading, (_, file))) = reading.zip(self.counter.as_mut()) {
             // SAFETY: the records are the counter's latest.
             unsafe { save(reading.records, file) };
-            self.reply.steps.push(reading.steps);
+            self.reply.hits.push(reading.hits);
             self.reply.peak_heap_bytes.push(reading.peak_heap_bytes);
             self.reply.threaded = reading.threaded;
         }
@@ -197,7 +197,7 @@ impl Driver {
             (counter.stop)();
         }
         // Each announcement and each counted call made one write; any more were the workload's.
-        let own_writes = self.phase_serial + self.reply.steps.len() as u64;
+        let own_writes = self.phase_serial + self.reply.hits.len() as u64;
         let wrote = system::writes().is_some_and(|writes| writes > own_writes);
         let resident = system::resident_peak().zip(self.resident_at_start);
         Reply {

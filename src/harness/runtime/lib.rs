@@ -81,13 +81,13 @@ fn prove(counter: Counter, folder: &std::path::Path) -> Inventory {
         black_box(turn);
     }
     drop(black_box(Vec::<u8>::with_capacity(black_box(KNOWN))));
-    let interface::Reading { steps, peak_heap_bytes, .. } = (counter.stop)();
+    let interface::Reading { hits, peak_heap_bytes, .. } = (counter.stop)();
     let mut file = driver::or_quit(fs::File::create(folder.join(protocol::RECORDS_FILE)));
     // SAFETY: the records are the counter's latest.
     unsafe { driver::save((counter.flow)(), &mut file) };
     Inventory {
         ladders: Vec::new(),
-        counts_steps: steps >= KNOWN as u64 / 8,
+        counts_steps: hits >= KNOWN as u64 / 8,
         sees_heap: peak_heap_bytes >= KNOWN as u64,
     }
 }

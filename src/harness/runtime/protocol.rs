@@ -104,8 +104,8 @@ messages! {
         /// Counted only: whether to note how close comparisons come, and who holds the heap.
         traces_comparisons: bool,
         traces_heap: bool,
-        /// Counted only: the steps after which a call is stopped; 0 for no limit.
-        step_limit: u64,
+        /// Counted only: the hits after which a call is stopped; 0 for no limit.
+        hit_limit: u64,
         /// Counted only: the sites on which to sample the stack.
         watch: Vec<u64>,
         /// Counted only: how much of what is watched passes between samples.
@@ -144,14 +144,14 @@ messages! {
         opaque: Option<String>,
         /// The start of the first result.
         preview: String,
-        /// Counted only: the steps and the peak heap of each call.
-        steps: Vec<u64>,
+        /// Counted only: the hits and the peak heap of each call.
+        hits: Vec<u64>,
         peak_heap_bytes: Vec<u64>,
-        /// Counted only: the steps and the peak heap of the setups, up to the first call.
-        setup_steps: u64,
+        /// Counted only: the hits and the peak heap of the setups, up to the first call.
+        setup_hits: u64,
         setup_heap_bytes: u64,
-        /// Counted only: the steps of dropping what the first call left.
-        drop_steps: u64,
+        /// Counted only: the hits of dropping what the first call left.
+        drop_hits: u64,
         /// Counted only: whether code ran on a second thread.
         threaded: bool,
     }

@@ -40,10 +40,6 @@ pub fn is_guilty(ladder: &LadderReport) -> bool {
 impl Snippet {
     pub fn new(ladder: &LadderReport, blame: &Blame) -> Self {
         let guilty = is_guilty(ladder);
-        let mut share = format!("{} of the work", text::percent(blame.share));
-        if let Some(routine) = &blame.inside {
-            share += &format!(", inside {routine}");
-        }
         let variable = ladder::variable(ladder);
         let takeover = |size| format!("overtakes the rest near {variable} = {}", rough_size(size));
         let line = |frame| Line::new(ladder, frame);
@@ -57,11 +53,23 @@ impl Snippet {
                 None => format!("{subject} cost leaps at the top of the ladder"),
             },
             line: blame.frames.first().or(ladder.declared_at.as_ref()).map(line),
-            share,
+            share: share(blame, "work"),
             takeover: blame.takes_over_at.map(takeover),
             callers: blame.frames.iter().skip(1).map(line).collect(),
         }
     }
+
+    /// A line that gained work since the baseline.
+    pub fn gained(ladder: &LadderReport, blame: &Blame) -> Self {
+        let title = "this line gained work".to_owned();
+        let share = share(blame, "rise");
+        Self { guilty: true, label: "blame", title, share, ..Self::new(ladder, blame) }
+    }
+}
+
+fn share(blame: &Blame, whole: &str) -> String {
+    let inside = blame.inside.as_ref().map(|routine| format!(", inside {routine}"));
+    format!("{} of the {whole}{}", text::percent(blame.share), inside.unwrap_or_default())
 }
 
 impl Line {

@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::blame::{Snippet, is_guilty};
 use super::comparison::Compared;
 use super::ladder::{self, Standing};
-use super::{DOT, Statement, Tone, counted};
+use super::{DOT, Statement, Tone, counted, some_of};
 use crate::render::Options;
-use crate::report::{Change, ChangeStatus, Environment, LadderReport, Outcome, Report};
+use crate::report::{Blame, Change, ChangeStatus, Environment, LadderReport, Outcome, Report};
 use crate::support::text;
-
-/// As many digits of a commit as git itself shows.
-const COMMIT_DIGITS: usize = 7;
 
 /// One line of the summary.
 pub struct Finding<'a, T> {
@@ -21,6 +19,28 @@ pub struct Finding<'a, T> {
     pub outcome: Outcome,
     /// Whether a ladder's statement is that of its regression, which is also among the changes.
     pub is_regression: bool,
+    /// For a ladder that regressed, and for that change.
+    pub regression: Option<Regression<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Regression<'a> {
+    pub ladder: &'a LadderReport,
+    pub change: &'a Change,
+}
+
+impl<'a> Regression<'a> {
+    /// The lines that gained work, but for those that the ladder's own verdict has blamed.
+    pub fn blame(self) -> impl Iterator<Item = (&'a Blame, Snippet)> {
+        let place = |blame: &'a Blame| blame.frames.first().map(|frame| (&frame.file, frame.line));
+        let own = self.ladder.blame.iter().filter(move |_| is_guilty(self.ladder));
+        let is_untold = move |gain: &&'a Blame| own.clone().all(|own| place(own) != place(gain));
+        self.change
+            .blame
+            .iter()
+            .filter(is_untold)
+            .map(|gain| (gain, Snippet::gained(self.ladder, gain)))
+    }
 }
 
 /// Each list is in the report's order.
@@ -48,17 +68,19 @@ impl<'a> Summary<'a> {
         let regressed: HashMap<_, _> = regressed.map(|c| ((&c.package, &c.name), c)).collect();
         let ladders = report.ladders.iter().map(|ladder| {
             let (own, outcome) = (gist(ladder), ladder.outcome(options.strict));
-            let regression = regressed
-                .get(&(&ladder.package, &ladder.name))
-                .filter(|_| !own.tone.needs_attention());
+            let change = regressed.get(&(&ladder.package, &ladder.name)).copied();
+            let regression = change.filter(|_| !own.tone.needs_attention());
             Finding {
                 subject: ladder,
                 name: name(&ladder.package, &ladder.name),
-                statement: regression.map_or(own, |change| statement(change)),
+                statement: regression.map_or(own, statement),
                 outcome,
                 is_regression: regression.is_some(),
+                regression: change.map(|change| Regression { ladder, change }),
             }
         });
+        let by_name: HashMap<_, _> =
+            report.ladders.iter().map(|l| ((&l.package, &l.name), l)).collect();
         let shown = changes().filter(|c| options.verbose || c.status != ChangeStatus::Unchanged);
         let changes = shown.map(|change| {
             let regressed = change.status == ChangeStatus::Regressed;
@@ -67,6 +89,8 @@ impl<'a> Summary<'a> {
                 name: name(&change.package, &change.name),
                 statement: statement(change),
                 is_regression: false,
+                regression: (by_name.get(&(&change.package, &change.name)).filter(|_| regressed))
+                    .map(|&ladder| Regression { ladder, change }),
                 outcome: if regressed { Outcome::Failed } else { Outcome::Passed },
             }
         });
@@ -135,7 +159,26 @@ impl<'a> Summary<'a> {
             let count = baseline.changes.iter().filter(|change| change.status == status).count();
             (count > 0).then(|| format!("{} {}", text::count(count as u64), change_words(status).1))
         });
-        Some([baseline.file.clone()].into_iter().chain(counts.into_iter().flatten()).collect())
+        let commit =
+            baseline.commit.as_deref().filter(|commit| !commit.starts_with(&baseline.file));
+        let name = [baseline.file.clone()].into_iter().chain(commit.map(text::short_hash));
+        Some(name.chain(counts.into_iter().flatten()).collect())
+    }
+
+    /// What `bisect` found.
+    pub fn bisection(&self) -> Option<Statement> {
+        let bisection = self.report.bisection.as_ref()?;
+        let Some(commit) = &self.report.first_bad_commit else {
+            let text = "the ladder is no worse at the bad revision than at the good one; changes \
+                        that are not committed are not looked at";
+            return Some(Statement::new(Tone::Good, "no bad commit", text));
+        };
+        let mut text = format!("{} {}", text::short_hash(commit), bisection.subject);
+        if !bisection.skipped.is_empty() {
+            let skipped = some_of(bisection.skipped.iter().map(|c| text::short_hash(c)), ", ");
+            text += &format!(" (or one that could not be tried before it: {skipped})");
+        }
+        Some(Statement::new(Tone::Bad, "first bad commit", text))
     }
 
     pub fn interruption(&self) -> Option<Statement> {
@@ -182,9 +225,9 @@ fn change_words(status: ChangeStatus) -> (Tone, &'static str) {
 }
 
 fn environment(environment: &Environment) -> String {
-    let Environment { compiler, target, profile, cpu, cores, git_commit } = environment;
+    let Environment { compiler, target, profile, cpu, cores, git_commit, .. } = environment;
     let release = compiler.split(" (").next().unwrap_or_default();
-    let commit: String = git_commit.iter().flat_map(|c| c.chars()).take(COMMIT_DIGITS).collect();
+    let commit = git_commit.as_deref().map(text::short_hash).unwrap_or_default();
     let facts = [release, target, profile, cpu, &counted(*cores, "core"), &commit];
     facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(DOT)
 }

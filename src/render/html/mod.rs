@@ -43,6 +43,7 @@ pub fn report(report: &Report, options: Options) -> String {
                             span.badge.(class(tone)) { (count) } " "
                         }
                     }
+                    @if let Some(found) = summary.bisection() { (statement(&found)) }
                     @if let Some(interruption) = summary.interruption() { (statement(&interruption)) }
                 }
                 main {

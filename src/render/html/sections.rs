@@ -6,20 +6,30 @@ use super::parts::{self, badge, code, statement};
 use super::svg;
 use crate::render::content::blame::Snippet;
 use crate::render::content::comparison::Compared;
-use crate::render::content::summary::Finding;
-use crate::render::content::{DOT, Statement, ladder as words, table};
+use crate::render::content::summary::{Finding, Regression};
+use crate::render::content::{DOT, Statement, Tone, ladder as words, table};
 use crate::render::plot::{self, Plot};
 use crate::report::{AutoFit, LadderReport, Metric};
 use crate::support::inert;
 
 pub fn ladder(id: &str, finding: &Finding<LadderReport>, open: bool) -> Markup {
     let ladder = finding.subject;
-    let verdict = words::verdict(ladder);
+    let mut verdict = words::verdict(ladder);
+    if finding.is_regression {
+        verdict.tone = Tone::Plain;
+    }
     let metrics = Metric::ALL.into_iter().filter(|&metric| plot::is_worth_drawing(ladder, metric));
-    let plots = metrics.filter_map(|metric| Plot::cost(ladder, metric)).chain(Plot::c(ladder));
+    let cost = |metric| match finding.regression {
+        Some(regression) => Plot::regression(regression, metric),
+        None => Plot::cost(ladder, metric),
+    };
+    let plots = metrics.filter_map(cost).chain(Plot::c(ladder));
     let series = words::series_lines(ladder);
     let body = html! {
         @if finding.is_regression { (statement(&finding.statement)) }
+        @for (_, gained) in finding.regression.into_iter().flat_map(Regression::blame) {
+            (snippet(&gained))
+        }
         @if !verdict.text.is_empty() { (statement(&verdict)) }
         @for note in words::notes(ladder) { (statement(&note)) }
         @if let Some(error) = &ladder.error { (code(inert::lines(error))) }

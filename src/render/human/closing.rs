@@ -1,13 +1,14 @@
 //! What follows the ladders.
 
 use super::page::{BOLD, DIM, INDENT, PLAIN, Page, padded, paint, style, width};
-use super::plot;
+use super::{detail, plot};
 use crate::render::Options;
+use crate::render::content::blame::Snippet;
 use crate::render::content::comparison::Compared;
-use crate::render::content::summary::Summary;
+use crate::render::content::summary::{Finding, Summary};
 use crate::render::content::{Statement, ladder};
 use crate::render::plot::Plot;
-use crate::report::Outcome;
+use crate::report::{Change, Outcome};
 
 /// One long name may not push every other line's text to the right.
 const WIDEST_NAME_COLUMN: usize = 32;
@@ -22,8 +23,9 @@ pub fn all(page: &mut Page, summary: &Summary, options: Options) {
     if let Some(facts) = summary.baseline_facts() {
         page.gap();
         page.heading("Baseline", &facts);
-        let changes = summary.changes.iter().map(|c| (c.name.clone(), c.statement.clone()));
-        findings(page, changes.collect());
+        let others = summary.changes.iter().filter(|change| change.regression.is_none());
+        findings(page, others.map(|c| (c.name.clone(), c.statement.clone())).collect());
+        summary.changes.iter().for_each(|change| regression(page, change, options));
     }
     if summary.ladders.len() != 1 {
         page.gap();
@@ -39,6 +41,35 @@ pub fn all(page: &mut Page, summary: &Summary, options: Options) {
     if let Some(environment) = summary.environment().filter(|_| !ends_in_declaration) {
         page.gap();
         page.line(&paint(&environment, DIM));
+    }
+}
+
+fn regression(page: &mut Page, change: &Finding<Change>, options: Options) {
+    let Some(regression) = change.regression else { return };
+    findings(page, vec![(change.name.clone(), change.statement.clone())]);
+    let metric = change.subject.metric.unwrap_or(ladder::leading_metric(regression.ladder));
+    if let Some(plot) = Plot::regression(regression, metric).filter(|_| options.plot) {
+        page.gap();
+        plot::draw(page, &plot);
+    }
+    for (_, gained) in regression.blame() {
+        page.gap();
+        detail::snippet(page, &gained);
+    }
+}
+
+/// What `bisect` found: the symptoms, then the commit and the guilty line.
+pub fn bisection(page: &mut Page, summary: &Summary, found: &Statement) {
+    findings(page, summary.ladders.iter().map(|f| (f.name.clone(), f.statement.clone())).collect());
+    page.gap();
+    page.statement(found);
+    for Finding { subject: ladder, regression, .. } in &summary.ladders {
+        let own = ladder.blame.iter().map(|blame| Snippet::new(ladder, blame));
+        let gained = regression.iter().flat_map(|r| r.blame()).map(|(_, gained)| gained);
+        if let Some(snippet) = own.chain(gained).next() {
+            page.gap();
+            detail::snippet(page, &snippet);
+        }
     }
 }
 
@@ -84,10 +115,7 @@ fn suite(page: &mut Page, summary: &Summary) {
     let mismatches = (summary.comparisons.iter())
         .filter(|compared| compared.outcome() != Outcome::Passed)
         .map(|compared| (compared.title(), compared.agreement()));
-    let regressions = (summary.changes.iter())
-        .filter(|f| f.outcome != Outcome::Passed)
-        .map(|f| (f.name.clone(), f.statement.clone()));
-    findings(page, ladders.chain(mismatches).chain(regressions).collect());
+    findings(page, ladders.chain(mismatches).collect());
 }
 
 /// Named statements in columns, the failures last, where the eye is when the run ends.

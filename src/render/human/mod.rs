@@ -97,6 +97,12 @@ pub fn closing(report: &Report, options: Options) -> String {
 }
 
 pub(super) fn report(report: &Report, options: Options) -> String {
+    let summary = Summary::new(report, options);
+    if let Some(found) = summary.bisection() {
+        let mut page = Page::default();
+        closing::bisection(&mut page, &summary, &found);
+        return page.finish();
+    }
     let families = Families::new(report.ladders.iter().map(|l| (&*l.package, &*l.name)));
     let members = Compared::all(report).into_iter().flat_map(|compared| compared.members);
     let compared: HashSet<_> = members.map(|member| member.index).collect();

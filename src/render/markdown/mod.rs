@@ -4,8 +4,8 @@ mod syntax;
 
 use super::content::blame::Snippet;
 use super::content::comparison::Compared;
-use super::content::summary::{Finding, Summary};
-use super::content::{DOT, counted, ladder as words, table};
+use super::content::summary::{Finding, Regression, Summary};
+use super::content::{DOT, Tone, counted, ladder as words, table};
 use super::{Options, human};
 use crate::report::{LadderReport, Report};
 use crate::support::inert;
@@ -28,8 +28,7 @@ pub fn within(most_bytes: usize, report: &Report, options: Options) -> String {
 
     let mut sections = vec![opening(&summary), overview(&troubled), baseline(&summary)];
     sections.extend(summary.comparisons.iter().map(comparison));
-    sections
-        .extend(troubled.iter().map(|f| format!("### {}\n\n{}", code(&f.name), ladder(f.subject))));
+    sections.extend(troubled.iter().map(|f| format!("### {}\n\n{}", code(&f.name), ladder(f))));
     if !passing.is_empty() {
         let heading =
             if sections[1..].iter().all(String::is_empty) { "" } else { "### Passing\n\n" };
@@ -69,8 +68,9 @@ pub fn within(most_bytes: usize, report: &Report, options: Options) -> String {
 fn opening(summary: &Summary) -> String {
     let (tone, headline) = summary.headline();
     let counts: Vec<_> = summary.counts().into_iter().map(|(_, count)| count).collect();
-    let interruption = summary.interruption().as_ref().map(statement).unwrap_or_default();
-    format!("## {} cargo ladder: {headline}\n\n{}\n\n{interruption}", tone.mark(), counts.join(DOT))
+    let asides = summary.bisection().into_iter().chain(summary.interruption());
+    let asides: String = asides.map(|aside| statement(&aside)).collect();
+    format!("## {} cargo ladder: {headline}\n\n{}\n\n{asides}", tone.mark(), counts.join(DOT))
 }
 
 /// A table with one line for each finding.
@@ -110,17 +110,26 @@ fn comparison(compared: &Compared) -> String {
 fn folded(finding: &Finding<LadderReport>, open: bool) -> String {
     let name = maud::html! { code { (inert::line(&finding.name)) } }.into_string();
     let open = if open { " open" } else { "" };
-    format!("<details{open}><summary>{name}</summary>\n\n{}</details>\n\n", ladder(finding.subject))
+    format!("<details{open}><summary>{name}</summary>\n\n{}</details>\n\n", ladder(finding))
 }
 
-fn ladder(ladder: &LadderReport) -> String {
-    let mut shown = small(&words::facts(ladder)) + &statement(&words::verdict(ladder));
+fn snippet(snippet: &Snippet) -> String {
+    fenced("text", human::plain_snippet(snippet).lines().map(str::to_owned))
+}
+
+fn ladder(finding: &Finding<LadderReport>) -> String {
+    let ladder = finding.subject;
+    let (mut shown, mut verdict) = (small(&words::facts(ladder)), words::verdict(ladder));
+    if finding.is_regression {
+        shown += &statement(&finding.statement);
+        verdict.tone = Tone::Plain;
+    }
+    let gains = finding.regression.into_iter().flat_map(Regression::blame);
+    shown.extend(gains.map(|(_, gained)| snippet(&gained)));
+    shown += &statement(&verdict);
     shown.extend(words::notes(ladder).map(|note| statement(&note)));
     shown.extend(ladder.error.iter().map(|error| fenced("text", inert::lines(error))));
-    for blame in &ladder.blame {
-        let snippet = human::plain_snippet(&Snippet::new(ladder, blame));
-        shown += &fenced("text", snippet.lines().map(str::to_owned));
-    }
+    shown.extend(ladder.blame.iter().map(|blame| snippet(&Snippet::new(ladder, blame))));
     shown += &syntax::table(&table::rungs(ladder));
     shown.extend(words::ending(ladder).as_ref().map(statement));
     let series = words::series_lines(ladder);

@@ -6,6 +6,7 @@ pub use axis::Axis;
 use axis::Unit;
 
 use super::content::comparison::Compared;
+use super::content::summary::Regression;
 use super::content::{ladder, rough_size};
 use crate::report::{Kind, LadderReport, Metric, Rung, Status};
 
@@ -54,8 +55,19 @@ pub struct Guide {
 impl Plot {
     /// One metric's cost by size, against the declared model.
     pub fn cost(ladder: &LadderReport, metric: Metric) -> Option<Self> {
-        let curve = Curve::new("measured", 0, ladder, |rung| ln_cost(rung, metric));
-        let mut plot = Self::new(title(metric), Unit::Cost(metric), ladder, vec![curve])?;
+        Self::beside(ladder, &[], metric)
+    }
+
+    /// The same, with the baseline's curve.
+    pub fn regression(regression: Regression, metric: Metric) -> Option<Self> {
+        Self::beside(regression.ladder, &regression.change.rungs_before, metric)
+    }
+
+    fn beside(ladder: &LadderReport, before: &[Rung], metric: Metric) -> Option<Self> {
+        let earlier = LadderReport { rungs: before.to_vec(), ..LadderReport::default() };
+        let curve = |label, pen, of| Curve::new(label, pen, of, |rung| ln_cost(rung, metric));
+        let curves = vec![curve("measured", 0, ladder), curve("baseline", 1, &earlier)];
+        let mut plot = Self::new(title(metric), Unit::Cost(metric), ladder, curves)?;
         plot.guide = plot.guide(ladder, metric, |rung| rung.ln_model(metric));
         Some(plot)
     }

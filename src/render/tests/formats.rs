@@ -42,10 +42,8 @@ fn junit_fails_exactly_when_the_report_does() {
 
 fn against_baseline(status: ChangeStatus) -> Report {
     let ladder = sample::ladder("sort", "n", &[8, 16, 32], |n| n);
-    let (name, package) = (ladder.name.clone(), ladder.package.clone());
-    let change =
-        Change { name, package, status, metric: None, cost_ratio: None, reason: "Why.".into() };
-    let baseline = BaselineReport { file: "base.json".into(), changes: vec![change] };
+    let change = Change::of(&ladder, status, "Why.");
+    let baseline = BaselineReport { file: "base.json".into(), commit: None, changes: vec![change] };
     let other = sample::ladder("other", "n", &[8, 16, 32], |n| n);
     Report { baseline: Some(baseline), ..Report::new(vec![ladder, other]) }
 }

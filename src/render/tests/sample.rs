@@ -51,6 +51,7 @@ pub fn ladder(name: &str, model: &str, sizes: &[u64], steps: impl Fn(f64) -> f64
             profile: "bench".into(),
             cpu: "Example CPU".into(),
             cores: 8,
+            step_version: 2,
             git_commit: Some("0123456789abcdef".into()),
         }),
         verdict: Some(Verdict::Consistent),
@@ -214,11 +215,10 @@ pub fn comparison(first: &LadderReport, second: &LadderReport) -> Comparison {
 pub fn report() -> Report {
     let change = |name: &str, status, reason: &str| Change {
         name: name.into(),
-        package: "demo".into(),
-        status,
         metric: Some(Metric::Steps),
-        cost_ratio: None,
-        reason: reason.into(),
+        blame: slower().blame,
+        rungs_before: sort().rungs,
+        ..Change::of(&sort(), status, reason)
     };
     let changes = vec![
         change("merge_sort", ChangeStatus::Regressed, "steps are up 5.1%"),
@@ -228,7 +228,7 @@ pub fn report() -> Report {
     let ladders = [sort, slower, exponential, inconclusive, failed, fixed, not_built];
     Report {
         comparisons: vec![comparison(&sort(), &slower())],
-        baseline: Some(BaselineReport { file: "main.json".into(), changes }),
+        baseline: Some(BaselineReport { file: "main.json".into(), commit: None, changes }),
         ..Report::new(ladders.map(|make| make()).into())
     }
 }

@@ -21,16 +21,12 @@ fn report(names: &[&str]) -> Report {
 }
 
 fn with_changes(mut report: Report, changes: &[(&str, ChangeStatus)]) -> Report {
-    let change = |&(name, status): &(&str, ChangeStatus)| Change {
-        name: name.to_owned(),
-        package: "demo".to_owned(),
-        status,
-        metric: None,
-        cost_ratio: None,
-        reason: String::new(),
+    let change = |&(name, status): &(&str, ChangeStatus)| {
+        let (name, package) = (name.to_owned(), "demo".to_owned());
+        Change::of(&LadderReport { name, package, ..LadderReport::default() }, status, "")
     };
     let changes = changes.iter().map(change).collect();
-    report.baseline = Some(BaselineReport { file: "base.json".to_owned(), changes });
+    report.baseline = Some(BaselineReport { file: "base.json".to_owned(), commit: None, changes });
     report
 }
 

@@ -86,7 +86,7 @@ fn a_panic_past_a_limit_does_not_fail_a_ladder_that_had_passed() {
 fn a_costly_setup_does_not_end_a_ladder_before_a_late_loop_shows() {
     let pages = |n: f64| {
         let count = (n / 1000.0).ceil();
-        Call { setup_steps: 3e4 * n, ..sites(&[200.0 * n, count, 2500.0 * count * (count - 1.0)]) }
+        Call { setup_hits: 3e4 * n, ..sites(&[200.0 * n, count, 2500.0 * count * (count - 1.0)]) }
     };
     assert_eq!(nested("n").run(pages).report.verdict, Some(Slower));
 }
@@ -198,7 +198,7 @@ fn a_lazy_result_that_did_none_of_its_work_is_inconclusive() {
 
 #[test]
 fn a_costly_drop_ends_the_climb_and_is_named() {
-    let tried = Trial::of("n").run(|n| Call { drop_steps: n * n, ..counted(30.0 * n) });
+    let tried = Trial::of("n").run(|n| Call { drop_hits: n * n, ..counted(30.0 * n) });
     assert_eq!((tried.report.verdict, tried.asked.last()), (Some(Consistent), Some(&8192)));
     assert!(tried.report.notes[0].contains("dropping the result, or the input, grows as n^2"));
 }
