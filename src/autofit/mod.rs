@@ -25,7 +25,7 @@ const DECISIVE_SECOND_SCORE: f64 = 0.01;
 /// A best score above this means C varies by more than a factor of e: nothing fits.
 const WORST_FIT: f64 = 1.0;
 
-/// A loop gets to name the law only if it does this part of the work. Among thousands of smaller
+/// A loop gets to name the law only if it does this part of the steps or hits. Among thousands of smaller
 /// ones, some would follow any law by chance.
 const NAMING_SHARE: f64 = 0.005;
 
@@ -40,7 +40,9 @@ pub fn law_of(window: &Window, metric: Metric) -> Option<Law> {
         total.is_none_or(|total| outgrows(total) || law.is_named && !total.is_named)
     };
     let law_at = |site| {
-        let curve = (sites.share(&[site]) >= NAMING_SHARE).then(|| sites.established(site))??;
+        let of_hits = sites.top.hits_in(&[site]) as f64 / sites.top.hits() as f64;
+        let share = sites.share(&[site]).max(if metric == Metric::Steps { of_hits } else { 0.0 });
+        let curve = (share >= NAMING_SHARE).then(|| sites.established(site))??;
         // A few dozen hits can be a logarithm, but are a power only by chance.
         let is_enough = |law: &Law| law.power == 0.0 || sites.top.hits_in(&[site]) >= LEAST_COUNT;
         let law = naming::name(&curve).filter(is_enough).filter(is_new)?;

@@ -66,17 +66,18 @@ impl<'a> Locator<'a> {
             .skip(1)
             .find_map(|folder| Some((package_in(folder)?, paths::below(&path, folder)?)))
             .unwrap_or_else(|| (String::new(), self.workspace.shown(&path)));
-        let text = fs::read_to_string(&path).ok();
+        let text = fs::read_to_string(&path).unwrap_or_default();
+        let lines: Vec<_> = text.lines().take(line as usize).collect();
+        let opening = opening_line(&lines).filter(|_| lines.len() == line as usize);
+        let line = opening.unwrap_or(line);
         Frame {
             function: place.function.clone(),
             package,
             file,
             line,
-            column: place.column,
+            column: place.column.filter(|_| opening.is_none()),
             repository_file: self.in_repository(&path),
-            source: text.and_then(|text| {
-                Some(text.lines().nth((line as usize).checked_sub(1)?)?.to_owned())
-            }),
+            source: lines.get((line as usize).wrapping_sub(1)).map(|&source| source.to_owned()),
         }
     }
 
@@ -108,4 +109,20 @@ impl<'a> Locator<'a> {
         paths::below(path, self.repository)
             .filter(|_| !is_fetched && !path.starts_with(&self.shadow.kept))
     }
+}
+
+/// Values are dropped at a closing brace, which nobody would change. If the last of `lines` is one,
+/// this is the number of the line that opens its block, going by the indentation.
+pub(super) fn opening_line(lines: &[&str]) -> Option<u32> {
+    let is_filler = |line: &str| line.trim().chars().all(|c| "{}()];,".contains(c));
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let (last, before) =
+        lines.split_last().filter(|(last, _)| last.contains('}') && is_filler(last))?;
+    let opens = |line: &&str| {
+        indent(line) <= indent(last)
+            && !is_filler(line)
+            && !line.trim().starts_with([')', '#'])
+            && line.trim() != "where"
+    };
+    before.iter().rposition(opens).map(|index| index as u32 + 1)
 }

@@ -99,9 +99,16 @@ impl Inquiry<'_> {
 fn merged(mut entries: Vec<Blame>) -> Vec<Blame> {
     let heaviest_first = |a: &Blame, b: &Blame| b.share.total_cmp(&a.share);
     let mut merged: Vec<Blame> = Vec::new();
-    entries.sort_by(heaviest_first);
+    entries.sort_by(|a, b| is_drop(a).cmp(&is_drop(b)).then(heaviest_first(a, b)));
     for entry in entries {
-        match merged.iter_mut().find(|other| other.frames.first() == entry.frames.first()) {
+        // Dropping is the price of making, so it goes to the line of the same function that works.
+        let is_same = |(a, b): (&Frame, &Frame)| {
+            a.file == b.file && (a.line == b.line || is_drop(&entry) && a.function == b.function)
+        };
+        let takes = |other: &&mut Blame| {
+            other.frames.first().zip(entry.frames.first()).is_some_and(is_same)
+        };
+        match merged.iter_mut().find(takes) {
             Some(other) => other.share += entry.share,
             None => merged.push(entry),
         }
@@ -111,6 +118,10 @@ fn merged(mut entries: Vec<Blame>) -> Vec<Blame> {
     merged.retain(|entry| entry.share >= least);
     merged.truncate(MOST_ENTRIES);
     merged
+}
+
+fn is_drop(entry: &Blame) -> bool {
+    entry.inside.as_deref() == Some("drop_in_place")
 }
 
 /// The samples' stacks. For a loop, each is cut back to the function that holds the whole loop:
@@ -230,7 +241,7 @@ fn commonest<T: Ord>(values: impl Iterator<Item = T>) -> Option<(T, usize)> {
 /// A note, if the guilty work is `run` dropping the input that it took over.
 pub fn dropped_input(blame: &[Blame], ladder: &Ladder) -> Option<String> {
     let first = blame.first().filter(|_| ladder.workload.setup_each.is_some())?;
-    (first.inside.as_deref() == Some("drop_in_place") && first.frames.len() == 1).then(|| {
+    (is_drop(first) && first.frames.len() == 1).then(|| {
         "`run` drops `input`, and that is measured; borrow it instead, or return it".to_owned()
     })
 }

@@ -48,3 +48,23 @@ fn a_new_call_of_old_code_is_blamed_and_not_that_code() {
     let now = work(&[old, ("hash: round", 5.0, Some("g: hash(salt)"))]);
     assert_eq!(gained(&work(&[old]), &now, 1.05), ["hash(salt)"]);
 }
+
+#[test]
+fn a_closing_brace_stands_for_the_line_that_opens_its_block() {
+    let source = "fn f(\n    a: u8,\n) {\n    for x in y {\n        g();\n\n    }\n}";
+    let lines: Vec<_> = source.lines().collect();
+    let opening = [5, 7, 8].map(|line| frames::opening_line(&lines[..line]));
+    assert_eq!(opening, [None, Some(4), Some(1)]);
+}
+
+#[test]
+fn dropping_is_charged_to_the_line_that_makes() {
+    let entry = |line, share, inside: &str| Blame {
+        share,
+        inside: Some(inside.into()),
+        frames: vec![Frame { line, ..Frame::default() }],
+        ..Blame::default()
+    };
+    let entries = vec![entry(1, 0.75, "drop_in_place"), entry(2, 0.25, "clone")];
+    assert_eq!(merged(entries), [entry(2, 1.0, "clone")]);
+}
