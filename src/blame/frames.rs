@@ -33,7 +33,7 @@ impl<'a> Locator<'a> {
     }
 
     /// Whether the place is in the harness's own code. What build scripts generate is not.
-    fn is_ours(&self, place: &Place) -> bool {
+    pub fn is_generated(&self, place: &Place) -> bool {
         let path = self.real_path(place);
         path.starts_with(&self.shadow.kept)
             && !path.starts_with(self.shadow.kept.join("build"))
@@ -45,11 +45,11 @@ impl<'a> Locator<'a> {
         place.line.is_some()
             && !place.is_std()
             && (Path::new(&place.file) == built.file
-                || !self.is_ours(place)
+                || !self.is_generated(place)
                 || place.function == CLIMB)
     }
 
-    pub(super) fn frame(&self, place: &Place, ladder: &Ladder, built: &Built) -> Frame {
+    pub fn frame(&self, place: &Place, ladder: &Ladder, built: &Built) -> Frame {
         let line = place.line.unwrap_or(1);
         if Path::new(&place.file) == built.file {
             return self.declaration(
@@ -57,7 +57,7 @@ impl<'a> Locator<'a> {
                 &built.declared_at(&ladder.workload, line, place.column.unwrap_or(1)),
             );
         }
-        if self.is_ours(place) {
+        if self.is_generated(place) {
             return self.declaration(ladder, &ladder.workload.run.span);
         }
         let path = self.real_path(place);

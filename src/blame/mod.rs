@@ -6,6 +6,7 @@
 mod frames;
 mod gains;
 mod limits;
+mod reach;
 mod suspects;
 #[cfg(test)]
 mod tests;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use cargo_metadata::Package;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use toml::Value;
 
@@ -18,12 +19,8 @@ use crate::workspace::Workspace;
 pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
     let mut output = Output::open(&arguments.output, progress)?;
     let workspace = Workspace::discover(Path::new("."), &arguments.cargo)?;
-    let packages = workspace.chosen()?;
-    let [package] = packages[..] else {
-        let names: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
-        return Err(Error::new("`try` needs exactly one package")
-            .help(format!("choose with `-p`, from: {}", names.join(", "))));
-    };
+    let package = only_package(&workspace, "`try`")?;
+    let packages = vec![package];
     // The declarations matter here only for their names, and for the harness that they have.
     let mut declared = workspace.ladders(package, &arguments.settings, None).unwrap_or_default();
     let name = arguments.name.clone().unwrap_or_else(|| free_name(&arguments.run, &declared));
@@ -55,21 +52,36 @@ pub fn execute(arguments: &Try, progress: &Progress) -> Result<Outcome> {
     output.finish(&session::report(ladders))
 }
 
+pub fn only_package<'a>(workspace: &'a Workspace, command: &str) -> Result<&'a Package> {
+    let packages = workspace.chosen()?;
+    let [package] = packages[..] else {
+        let names: Vec<_> = packages.iter().map(|package| package.name.as_str()).collect();
+        return Err(Error::new(format!("{command} needs exactly one package"))
+            .help(format!("choose with `-p`, from: {}", names.join(", "))));
+    };
+    Ok(package)
+}
+
 fn declaration(arguments: &Try, name: &str, law: Option<&str>) -> String {
-    let keys = [
-        ("name", Some(name)),
-        ("bin", arguments.bin.as_deref()),
-        ("module", arguments.module.as_deref()),
-        ("source", arguments.source.as_deref()),
-        ("setup", arguments.setup.as_deref()),
-        ("setup-each", arguments.setup_each.as_deref()),
-        ("run", Some(&*arguments.run)),
-        ("check", arguments.check.as_deref()),
-        ("complexity", arguments.complexity.as_deref().or(law)),
-    ];
+    let (first, last) = (
+        [("name", Some(name)), ("setup", arguments.setup.as_deref())],
+        [
+            ("run", Some(&*arguments.run)),
+            ("check", arguments.check.as_deref()),
+            ("complexity", arguments.complexity.as_deref().or(law)),
+        ],
+    );
+    table(first.into_iter().chain(arguments.code.keys()).chain(last), &arguments.settings.as_keys())
+}
+
+/// A declaration of the `keys` that have a value, and of `settings`, which are whole lines.
+pub fn table<'a>(
+    keys: impl IntoIterator<Item = (&'a str, Option<&'a str>)>,
+    settings: &[String],
+) -> String {
     let lines =
         keys.into_iter().filter_map(|(key, text)| Some(format!("{key} = {}", Value::from(text?))));
-    let lines: Vec<_> = lines.chain(arguments.settings.as_keys()).collect();
+    let lines: Vec<_> = lines.chain(settings.iter().cloned()).collect();
     format!("[[package.metadata.ladder]]\n{}\n", lines.join("\n"))
 }
 
@@ -83,7 +95,7 @@ fn flags_for_keys(error: &str) -> Option<String> {
 }
 
 /// The name of the function that `run` calls first, numbered if a ladder has it already.
-fn free_name(run: &str, declared: &[Ladder]) -> String {
+pub fn free_name(run: &str, declared: &[Ladder]) -> String {
     let stem = callee(run.parse().unwrap_or_default()).unwrap_or_else(|| "ladder".to_owned());
     let is_free = |name: &String| declared.iter().all(|ladder| ladder.declared_name() != name);
     let numbered = (2..).map(|number| format!("{stem}_{number}"));

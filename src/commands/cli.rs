@@ -8,12 +8,14 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::manifest::{RuleFlags, SettingFlags, parsers};
 use crate::output::OutputFlags;
+use crate::report::InputKind;
 use crate::workspace::CargoFlags;
 use crate::workspace::selection::{SelectionFlags, Shard};
 
 const EXAMPLES: &str = "\
 Examples:
   cargo ladder try 'parse(input)' --setup '\"[\".repeat(n)'   Find out how a function grows
+  cargo ladder hunt 'parse(input)'                          Search for a slow input
   cargo ladder run                                          Check every declaration
   cargo ladder compare merge_sort heap_sort --auto-fit      Set two ladders side by side
 
@@ -79,6 +81,15 @@ Examples:
   cargo ladder try 'parse(input)' --setup '\"[\".repeat(n)'
   cargo ladder try 'lex(input)' --setup '\"a \".repeat(n)' --module parser::lexer")]
     Try(Try),
+    /// Search for inputs that make a function slow
+    #[command(
+        after_help = "The expression gets arbitrary input, so it should not delete files or open connections.
+
+Examples:
+  cargo ladder hunt 'my_crate::parse(input)'
+  cargo ladder hunt 'sort(&mut input)' --input numbers --setup-each 'input.clone()'"
+    )]
+    Hunt(Hunt),
     /// Find the commit at which a ladder turned slower, or regressed
     #[command(after_help = "Example:
   cargo ladder bisect parse --good v1.2.0")]
@@ -157,15 +168,34 @@ pub(crate) struct Try {
     /// Makes `input` once for each size
     #[arg(long, value_name = "EXPR")]
     pub setup: Option<String>,
-    /// Makes a fresh, mutable `input` for each call
-    #[arg(long, value_name = "EXPR")]
-    pub setup_each: Option<String>,
     /// The model to judge it against; without one, the law is only estimated
     #[arg(long, value_name = "MODEL")]
     pub complexity: Option<String>,
     /// Must be true of `result`
     #[arg(long, value_name = "EXPR")]
     pub check: Option<String>,
+    #[command(flatten)]
+    pub code: CodeFlags,
+    /// The ladder's name [default: the function's]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Always on
+    #[arg(long, hide = true)]
+    pub auto_fit: bool,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub settings: SettingFlags,
+    #[command(flatten)]
+    pub cargo: CargoFlags,
+}
+
+// The keys that say where an expression stands.
+#[derive(Debug, Args)]
+pub(crate) struct CodeFlags {
+    /// Makes a fresh, mutable `input` for each call
+    #[arg(long, value_name = "EXPR")]
+    pub setup_each: Option<String>,
     /// A Rust file whose items are in scope, relative to Cargo.toml
     #[arg(long, value_name = "FILE")]
     pub source: Option<String>,
@@ -175,12 +205,54 @@ pub(crate) struct Try {
     /// Evaluate inside this binary
     #[arg(long, value_name = "NAME")]
     pub bin: Option<String>,
-    /// The ladder's name [default: the function's]
-    #[arg(long)]
-    pub name: Option<String>,
-    /// Always on
-    #[arg(long, hide = true)]
-    pub auto_fit: bool,
+}
+
+impl CodeFlags {
+    pub fn keys(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let values = [&self.setup_each, &self.source, &self.module, &self.bin];
+        ["setup-each", "source", "module", "bin"].into_iter().zip(values.map(Option::as_deref))
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(mut_arg("names", |names| names.value_name("NAME|EXPR").help(
+    "Declared ladders, or one Rust expression of `input` [default: those with a `hunt` key]"
+)))]
+pub(crate) struct Hunt {
+    #[command(flatten)]
+    pub selection: SelectionFlags,
+    /// What `input` is: a &String, a &Vec<u8> or a &Vec<u64> [default: text]
+    #[arg(long, value_name = "KIND", ignore_case = true)]
+    pub input: Option<InputKind>,
+    /// The bound on the work [default: the declared one, or n log n]
+    #[arg(long, value_name = "MODEL")]
+    pub complexity: Option<String>,
+    /// The bound on the peak heap [default: the declared one, or none]
+    #[arg(long, value_name = "MODEL")]
+    pub space: Option<String>,
+    #[command(flatten)]
+    pub code: CodeFlags,
+    /// The same code and seed give the same findings
+    #[arg(long, default_value = "0", value_name = "N", help_heading = "Search")]
+    pub seed: u64,
+    /// How much work to do, as a multiple of the default
+    #[arg(long, default_value = "1", value_name = "TIMES", value_parser = parsers::effort, help_heading = "Search")]
+    pub effort: f64,
+    /// Hunt for this long instead
+    #[arg(long, value_parser = parsers::seconds, conflicts_with = "effort", help_heading = "Search")]
+    pub seconds: Option<f64>,
+    /// Go on from the patterns of the last hunt
+    #[arg(long, help_heading = "Search")]
+    pub resume: bool,
+    /// Sample inputs to start from
+    #[arg(long, value_name = "DIR", help_heading = "Search")]
+    pub corpus: Vec<PathBuf>,
+    /// A word of the input's language
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Search")]
+    pub token: Vec<String>,
+    /// Take only this part of the hunts, such as 2/4
+    #[arg(long, value_name = "K/N", help_heading = "Search")]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     pub output: OutputFlags,
     #[command(flatten)]

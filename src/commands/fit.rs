@@ -24,7 +24,8 @@ const MOST_RUNGS_IN_ALL: (usize, usize) = (50_000, 64);
 pub fn execute(arguments: &Fit, progress: &Progress) -> Result<Outcome> {
     let output = Output::open(&arguments.output, progress)?;
     output.spare(&arguments.file)?;
-    let model = arguments.complexity.as_deref().map(model).transpose()?;
+    let model =
+        arguments.complexity.as_deref().map(|text| model("--complexity", text)).transpose()?;
     let rules = arguments.rules.over(Rules::default());
     let RuleFlags { slope_tolerance, narrow_range_noise_floor, .. } = arguments.rules;
     if model.is_none() && slope_tolerance.or(narrow_range_noise_floor).is_some() {
@@ -44,9 +45,9 @@ pub fn execute(arguments: &Fit, progress: &Progress) -> Result<Outcome> {
     output.finish(&Report::new(ladders.collect()))
 }
 
-fn model(text: &str) -> Result<Model> {
+pub fn model(flag: &str, text: &str) -> Result<Model> {
     Model::parse(text).map_err(|error| {
-        let file = Arc::new(SourceFile { name: "--complexity".to_owned(), text: text.to_owned() });
+        let file = Arc::new(SourceFile { name: flag.to_owned(), text: text.to_owned() });
         Error::new("invalid model")
             .at(&Span { file, bytes: error.bytes }, error.message)
             .help(error.help)

@@ -20,7 +20,7 @@ pub fn execute(arguments: &List, progress: &Progress) -> Result<Outcome> {
     let workspace = Workspace::discover(Path::new("."), &arguments.cargo)?;
     let declared =
         Declared::read(&workspace, &arguments.selection.names, &SettingFlags::default())?;
-    let mut selected = declared.select(&arguments.selection)?;
+    let mut selected = declared.select_all(&arguments.selection)?;
     selected.retain(|ladder| arguments.shard.is_none_or(|shard| shard.holds(ladder)));
     match arguments.format {
         ListFormat::Human => {
@@ -53,7 +53,8 @@ fn table(ladders: &[Ladder], with_packages: bool) -> String {
         } else {
             format!("[{}]", ladder.tags.join(", "))
         };
-        [name, format!("{model}{space}"), tags].map(|cell| text::printable(&cell))
+        let hunt = ladder.hunt.map(|kind| format!(", hunt {}", kind.word())).unwrap_or_default();
+        [name, format!("{model}{space}{hunt}"), tags].map(|cell| text::printable(&cell))
     };
     let rows: Vec<_> = ladders.iter().map(row).collect();
     let [names, models] =

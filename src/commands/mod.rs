@@ -5,6 +5,7 @@ mod bisect;
 pub mod cli;
 mod fit;
 mod gate;
+mod hunt;
 mod list;
 mod profile;
 mod run;
@@ -55,6 +56,7 @@ fn dispatch(command: &Command, progress: &Progress) -> Result<Outcome> {
         Command::Run(arguments) => run::execute(arguments, progress, false),
         Command::Compare(arguments) => run::execute(arguments, progress, true),
         Command::Try(arguments) => attempt::execute(arguments, progress),
+        Command::Hunt(arguments) => hunt::execute(arguments, progress),
         Command::Bisect(arguments) => bisect::execute(arguments, progress),
         Command::List(arguments) => list::execute(arguments, progress),
         Command::Verify(arguments) => verify::execute(arguments, progress),

@@ -75,6 +75,10 @@ pub fn execute(arguments: &Profile, progress: &Progress) -> Result<Outcome> {
 }
 
 fn size(arguments: &Profile, selected: &[Ladder]) -> Result<u64> {
+    if selected.is_empty() {
+        let error = Error::new(format!("`{}` is only hunted, and has no input", arguments.name));
+        return Err(error.help("give it a `setup`"));
+    }
     let [ladder] = selected else {
         let is_one_package = selected.iter().all(|ladder| ladder.package == selected[0].package);
         let name = |ladder: &Ladder| match is_one_package {

@@ -3,6 +3,7 @@
 #[expect(dead_code, reason = "some of it is for the harness's side")]
 #[path = "../harness/counter/interface.rs"]
 pub mod interface;
+pub mod probe;
 mod site;
 
 use std::sync::Arc;

@@ -50,7 +50,11 @@ impl LadderFile {
             sizes.join(" "),
         );
         let mut file = Self { text, pieces: Vec::new() };
-        let mut input = None;
+        let mut input = workload.hunted.map(|kind| {
+            file.text +=
+                &format!("setup [expr nothing _ ({CRATE_NAME}::hunted::{}())];\n", kind.word());
+            "shared"
+        });
         for (key, word, makes) in [
             (Key::Setup, "setup", "shared"),
             (Key::SetupEach, "setup_each", "owned"),

@@ -11,6 +11,7 @@ mod inventory;
 mod lockfile;
 mod manifests;
 mod modules;
+mod probed;
 #[expect(dead_code, reason = "some of it is for the harness's side")]
 #[path = "runtime/protocol.rs"]
 pub mod protocol;
@@ -30,6 +31,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use build::build;
+pub use probed::probed;
 pub use records::{Flow, Records, Sample};
 pub use shadow::Shadow;
 use symbols::Symbols;
@@ -116,6 +118,7 @@ impl Built {
 }
 
 /// Why a ladder is in no harness.
+#[derive(Clone)]
 pub struct Unbuilt {
     pub error: Error,
     /// Whether the code does not compile, as opposed to Cargo or the machine refusing to try.

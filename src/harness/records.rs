@@ -30,8 +30,8 @@ pub struct Records {
 #[derive(Debug, Default)]
 pub struct Flow {
     successors: HashMap<Site, Vec<Site>>,
-    /// Every block in rising order, and whether it ends in a plain jump.
-    blocks: Vec<(Site, bool)>,
+    /// Every block in rising order, with how many of its successors are not calls. Those come first.
+    blocks: Vec<(Site, usize)>,
 }
 
 fn pairs(folder: &Path) -> Vec<(u64, u64)> {
@@ -47,18 +47,29 @@ impl Flow {
             let from = Site(key & !KIND);
             match key & KIND {
                 EDGE => flow.successors.entry(from).or_default().push(Site(value)),
-                _ => flow.blocks.push((from, value != 0)),
+                _ => flow.blocks.push((from, value as usize)),
             }
         }
         flow.blocks.sort_unstable();
         flow
     }
 
+    pub fn blocks(&self) -> impl Iterator<Item = Site> {
+        self.blocks.iter().map(|&(block, _)| block)
+    }
+
+    /// The blocks of the same function that can follow `block`.
+    pub fn within_function(&self, block: Site) -> &[Site] {
+        let own = self.blocks.binary_search_by_key(&block, |&(other, _)| other).ok();
+        let successors = own.zip(self.successors.get(&block));
+        successors.and_then(|(own, all)| all.get(..self.blocks[own].1)).unwrap_or_default()
+    }
+
     /// The addresses of a block's machine code, and whether it ends in a plain jump.
     pub fn extent(&self, block: Site) -> (Range<u64>, bool) {
         let after = self.blocks.partition_point(|&(other, _)| other <= block);
         let end = self.blocks.get(after).map_or(block.0 + 1, |(next, _)| next.0);
-        (block.0..end, after.checked_sub(1).is_some_and(|own| self.blocks[own].1))
+        (block.0..end, after.checked_sub(1).is_some_and(|own| self.blocks[own].1 == 1))
     }
 }
 

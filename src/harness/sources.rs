@@ -39,6 +39,7 @@ impl<'a> Entry<'a> {
         let source = workload.source.as_deref().unwrap_or(Path::new("")).to_string_lossy();
         let mut parts = vec![runtime_files::VERSION.as_str(), &unit, &placement.module, &source];
         parts.extend(Key::ALL.map(|key| key.of(workload).map_or("", |code| &code.text)));
+        parts.extend(workload.hunted.map(|kind| kind.word()));
         parts.extend(workload.variables.iter().map(|(name, _)| name.as_str()));
         Self { id: hash::stable(&parts), workload: workload.clone(), placement }
     }

@@ -12,7 +12,7 @@ use crate::report::Kind;
 use crate::support::error::{Error, Result, Span};
 use crate::support::{paths, text};
 
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 16] = [
     "name",
     "run",
     "setup",
@@ -28,6 +28,7 @@ const KEYS: [&str; 15] = [
     "kind",
     "repeats",
     "known",
+    "hunt",
 ];
 
 const DEFAULT_REPEATS: u64 = 5;
@@ -58,6 +59,8 @@ pub fn read(table: &Table, context: &Context) -> Result<(String, Span, Vec<Ladde
         setup_each: None,
         check: table.read("check", Value::code)?,
         source: table.read("source", |value| source(value, context.folder))?,
+        source_as_typed: table.read("source", |value| value.string().map(str::to_owned))?,
+        hunted: None,
         module: table.read("module", Value::code)?,
         bin: table.read("bin", Value::code)?,
         variables: variables.clone(),
@@ -78,6 +81,9 @@ pub fn read(table: &Table, context: &Context) -> Result<(String, Span, Vec<Ladde
             ladders.push(Ladder {
                 name: format!("{name}{suffix}"),
                 known: None,
+                hunt: table.read("hunt", Value::word)?,
+                has_each_cases: table.get("setup-each").is_some_and(Value::is_table),
+                pattern: None,
                 suffix,
                 package: context.package.to_owned(),
                 workload: workload.clone(),
@@ -168,7 +174,15 @@ fn kind(table: &Table) -> Result<Kind> {
             "add `kind = \"fixed\"`, or use `outer-trials`",
         ),
         Kind::Fixed => (
-            &["complexity", "space", "params", "param-schedule", "param-floor", "param-ceiling"],
+            &[
+                "complexity",
+                "space",
+                "params",
+                "hunt",
+                "param-schedule",
+                "param-floor",
+                "param-ceiling",
+            ],
             "needs a size, and a fixed problem has no `n`",
             "remove it, or remove `kind = \"fixed\"`",
         ),

@@ -5,6 +5,7 @@
 
 mod code;
 mod declaration;
+mod hunted;
 pub mod parsers;
 mod settings;
 #[cfg(test)]
@@ -24,7 +25,8 @@ pub use settings::{
 use value::{Table, Value};
 
 use crate::model::{Model, Role};
-use crate::report::Kind;
+use crate::pattern::Pattern;
+use crate::report::{InputKind, Kind};
 use crate::support::error::{Error, Result, SourceFile, Span};
 use crate::support::text;
 
@@ -55,6 +57,12 @@ pub struct Ladder {
     pub tags: Vec<String>,
     /// Why it is known to be `slower`.
     pub known: Option<String>,
+    /// The kind of input that `hunt` tries on it.
+    pub hunt: Option<InputKind>,
+    /// Whether its declaration's cases are those of `setup-each`.
+    pub has_each_cases: bool,
+    /// What makes its input, if a hunt found it.
+    pub pattern: Option<Arc<Pattern>>,
     pub settings: Settings,
     /// How many calls a fixed problem gets.
     pub repeats: u64,
@@ -70,8 +78,11 @@ pub struct Workload {
     pub setup_each: Option<Code>,
     pub check: Option<Code>,
     pub source: Option<PathBuf>,
+    pub source_as_typed: Option<String>,
     pub module: Option<Code>,
     pub bin: Option<Code>,
+    /// The kind of input that the tool makes, in place of a `setup`.
+    pub hunted: Option<InputKind>,
     /// The size variables, with their resting values.
     pub variables: Vec<(String, u64)>,
 }

@@ -94,6 +94,11 @@ pub fn seconds(text: &str) -> Result<f64, String> {
     real(text, &expected, |v| v > 0.0 && v <= LONGEST_SECONDS as f64)
 }
 
+pub fn effort(text: &str) -> Result<f64, String> {
+    let times = text.trim().parse().ok().filter(|times| (0.001..=1e6).contains(times));
+    times.ok_or_else(|| "expected a number from 0.001 to 1000000".to_owned())
+}
+
 pub fn tolerance(text: &str) -> Result<f64, String> {
     real(text, "a number that is not negative", |v| v >= 0.0)
 }

@@ -54,6 +54,7 @@ pub fn read_reply(folder: &Path) -> Option<Reply> {
 pub fn run(
     mut command: Command,
     request: &Request,
+    input: Option<Vec<u8>>,
     limits: Limits,
     shadow: &Shadow,
 ) -> Result<Result<Answer, Stop>> {
@@ -63,6 +64,10 @@ pub fn run(
     let exchange = shadow.exchange_folder()?;
     let folder = exchange.path();
     write_request(folder, request)?;
+    let path = folder.join(protocol::INPUT_FILE);
+    input
+        .map_or(Ok(()), |input| fs::write(&path, input))
+        .map_err(|e| Error::file("write", &path, e))?;
     let failed = |cause| Error::new(format!("cannot run the harness: {cause}"));
     let stderr = Tail::default();
     let child = Group::spawn(command.arg(folder).stdout(Stdio::null()), stderr.clone().drain())
@@ -121,7 +126,7 @@ fn out_of_memory(phase: &[u8]) -> Stop {
 }
 
 /// Names the ending of a process that left no reply.
-fn death(
+pub fn death(
     status: ExitStatus,
     stderr: &str,
     phase: &[u8],

@@ -6,6 +6,8 @@
 mod cache;
 pub mod child;
 mod counting;
+mod lane;
+mod literals;
 mod runner;
 mod sampling;
 #[cfg(test)]
@@ -18,6 +20,8 @@ use std::time::Instant;
 pub use cache::Cache;
 use child::Stop;
 pub use counting::{Company, Counter, Question};
+pub use lane::{Lane, Prober};
+pub use literals::literals;
 pub use runner::Runner;
 pub use sampling::{Sampler, Watch};
 use timing::{Timer, Timing};

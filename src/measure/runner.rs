@@ -1,6 +1,7 @@
 //! Runs one ladder's harnesses. It is the real `Timer`, `Counter` and `Sampler`.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
 use super::Attempt;
@@ -64,6 +65,13 @@ impl Runner<'_> {
         self.progress.show(&format!("{}{place}", self.ladder.name));
     }
 
+    pub(super) fn command(&self, executable: &Path, stack_bytes: u64) -> Command {
+        let mut command = self.built.harness.command(executable);
+        process::give_large_stack(&mut command, stack_bytes);
+        process::fix_addresses(&mut command);
+        command
+    }
+
     /// Runs a harness, and turns what the workload did wrong into a stop.
     pub(super) fn run(
         &self,
@@ -72,10 +80,9 @@ impl Runner<'_> {
         limits: Limits,
         stack_bytes: u64,
     ) -> Attempt<Answer> {
-        let mut command = self.built.harness.command(executable);
-        process::give_large_stack(&mut command, stack_bytes);
-        process::fix_addresses(&mut command);
-        let answer = child::run(command, request, limits, self.shadow)?;
+        let input = self.ladder.pattern.as_ref().map(|pattern| pattern.expand(request.sizes[0]));
+        let command = self.command(executable, stack_bytes);
+        let answer = child::run(command, request, input, limits, self.shadow)?;
         Ok(answer
             .and_then(|answer| self.fault(&answer.reply, limits.memory).map_or(Ok(answer), Err)))
     }
@@ -114,7 +121,7 @@ impl Runner<'_> {
     }
 
     /// A panic in an expression is given its line in the manifest.
-    fn with_real_place(&self, panic: &str) -> String {
+    pub(super) fn with_real_place(&self, panic: &str) -> String {
         let in_manifest = || {
             let mut parts = panic.strip_prefix(self.built.file.to_str()?)?.splitn(4, ':').skip(1);
             let (line, column) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);

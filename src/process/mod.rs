@@ -6,7 +6,7 @@
 mod platform;
 
 use std::io::{self, Read};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, LazyLock, Mutex};
@@ -55,6 +55,14 @@ pub fn signal() -> Option<u8> {
     Some(SIGNAL.load(Ordering::Relaxed) as u8).filter(|&signal| signal != 0)
 }
 
+/// Runs `work` as if no signal had come. Another one stops that too.
+pub fn despite_signal<T>(work: impl FnOnce() -> T) -> T {
+    let earlier = SIGNAL.swap(0, Ordering::Relaxed);
+    let result = work();
+    SIGNAL.fetch_max(earlier, Ordering::Relaxed);
+    result
+}
+
 /// The error for a command that a signal has asked to stop, if one has.
 pub fn interruption() -> Option<Error> {
     signal().map(|_| Error::interrupted())
@@ -74,7 +82,24 @@ impl Group {
         command: &mut Command,
         drain: impl FnOnce(&mut dyn Read) + Send + 'static,
     ) -> io::Result<Self> {
-        platform::isolate(command.stdin(Stdio::null()).stderr(Stdio::piped()));
+        Self::start(command.stdin(Stdio::null()), drain)
+    }
+
+    /// The same, with pipes to the child's input and from its output.
+    pub fn converse(
+        command: &mut Command,
+        drain: impl FnOnce(&mut dyn Read) + Send + 'static,
+    ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+        let mut group = Self::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()), drain)?;
+        let pipes = group.child.stdin.take().zip(group.child.stdout.take());
+        pipes.map(|(input, output)| (group, input, output)).ok_or(io::ErrorKind::BrokenPipe.into())
+    }
+
+    fn start(
+        command: &mut Command,
+        drain: impl FnOnce(&mut dyn Read) + Send + 'static,
+    ) -> io::Result<Self> {
+        platform::isolate(command.stderr(Stdio::piped()));
         let mut child = command.spawn()?;
         let (sender, open) = mpsc::channel();
         let stderr = child.stderr.take();

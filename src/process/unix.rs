@@ -4,6 +4,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, io};
 
 /// A hangup is one of them, unless `nohup` has asked for it to be ignored.
@@ -79,8 +80,12 @@ pub struct Orphans {
     inherited: Vec<u32>,
 }
 
+/// How many are alive, one inside another.
+static DEPTH: AtomicUsize = AtomicUsize::new(0);
+
 impl Orphans {
     pub fn adopt() -> Self {
+        DEPTH.fetch_add(1, Ordering::Relaxed);
         set_adopting(true);
         Self { inherited: children(std::process::id()) }
     }
@@ -113,7 +118,7 @@ impl Orphans {
 impl Drop for Orphans {
     fn drop(&mut self) {
         self.kill();
-        set_adopting(false);
+        set_adopting(DEPTH.fetch_sub(1, Ordering::Relaxed) > 1);
     }
 }
 

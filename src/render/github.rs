@@ -2,7 +2,7 @@
 
 use super::content::blame::{Snippet, is_guilty};
 use super::content::summary::{Finding, Regression, Summary};
-use super::content::{Statement, counted};
+use super::content::{Statement, counted, hunt};
 use super::{Options, markdown};
 use crate::report::{Blame, Frame, LadderReport, Outcome, Report};
 use crate::support::inert;
@@ -29,6 +29,11 @@ pub fn annotations(report: &Report, options: Options) -> String {
         let level = if finding.outcome == Outcome::Passed { &mut warnings } else { &mut errors };
         level.extend(all.next());
         further_blame.extend(all);
+    }
+    for hunt in &summary.hunts {
+        let doubts =
+            hunt.statements[1..].iter().filter(|statement| statement.tone.needs_attention());
+        warnings.extend(doubts.map(|statement| Annotation::new(&hunt.title, statement, None)));
     }
     for compared in summary.comparisons.iter().filter(|c| c.outcome() != Outcome::Passed) {
         let place = compared.members.first().and_then(|first| first.ladder.declared_at.as_ref());
@@ -117,6 +122,9 @@ impl<'a> Annotation<'a> {
         let line = snippet.line.map(|line| format!("{}: ", line.whereabouts())).unwrap_or_default();
         annotation.lines.extend([line + &snippet.title, snippet.share]);
         annotation.lines.extend(snippet.takeover);
+        annotation
+            .lines
+            .extend(ladder.into_iter().flat_map(hunt::found).map(|line| line.sentence()));
         annotation
     }
 

@@ -32,6 +32,13 @@ pub fn report(report: &Report, options: Options) -> String {
         case.set_time(time.min(LONGEST_TIME));
         add(if ladder.package.is_empty() { "ladders" } else { &ladder.package }, case);
     }
+    // A hunt's findings fail as ladders, so the hunt itself does not.
+    for hunt in &summary.hunts {
+        let lines: Vec<_> =
+            hunt.statements.iter().map(|one| inert::line(&one.sentence())).collect();
+        let name = format!("{} ({})", hunt.title, hunt.facts.last().map_or("", String::as_str));
+        add("hunts", case(&name, TestCaseStatus::success(), lines.join("\n")));
+    }
     for compared in &summary.comparisons {
         let agreement = compared.agreement();
         let status = status(&agreement, compared.outcome(), agreement.tone != Tone::Good);

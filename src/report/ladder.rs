@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Environment, LineShare};
+use super::{Environment, Found, LineShare};
 
 /// One ladder: what was declared, what was measured, and what follows from it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -71,7 +71,9 @@ pub struct LadderReport {
     pub blame: Vec<Blame>,
     /// With `--save-baseline`: how the steps of the top rung are shared among the lines.
     pub lines: Vec<LineShare>,
-    /// From `try`: the declaration to paste into Cargo.toml.
+    /// From `hunt`: the input that it found.
+    pub found: Option<Found>,
+    /// From `try` and `hunt`: the declaration to paste into Cargo.toml.
     pub declaration: Option<String>,
     /// `max-seconds-per-call`; null for measurements read by `fit`.
     pub max_seconds_per_call: Option<f64>,
@@ -246,7 +248,7 @@ impl Rung {
 }
 
 /// How a rung ended.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     #[default]

@@ -4,6 +4,7 @@
 
 mod change;
 mod comparison;
+mod hunt;
 mod ladder;
 mod outcome;
 pub mod saved;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use change::*;
 pub use comparison::*;
+pub use hunt::*;
 pub use ladder::*;
 pub use outcome::Outcome;
 
@@ -32,6 +34,8 @@ pub struct Report {
     pub ladders: Vec<LadderReport>,
     #[serde(default)]
     pub comparisons: Vec<Comparison>,
+    #[serde(default)]
+    pub hunts: Vec<HuntReport>,
     /// How the run differs from `--baseline` or `--against`; null without one.
     pub baseline: Option<BaselineReport>,
     /// From `bisect`: the full hash; null if the ladder is no worse than at the good revision.
@@ -49,6 +53,7 @@ impl Report {
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
             ladders,
             comparisons: Vec::new(),
+            hunts: Vec::new(),
             baseline: None,
             first_bad_commit: None,
             bisection: None,

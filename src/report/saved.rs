@@ -90,10 +90,23 @@ pub fn merge(mut reports: Vec<(PathBuf, Report)>) -> Result<Report> {
             match ladders.get(&key) {
                 None => drop(ladders.insert(key, (path.clone(), ladder))),
                 Some((_, earlier)) if *earlier == ladder => {}
+                // Hunts with different seeds meet the same cause. The shortest input stands for it.
+                Some((_, earlier)) if earlier.found.is_some() && ladder.found.is_some() => {
+                    let rank = |of: &LadderReport| {
+                        (
+                            of.found.as_ref().map(|found| found.setup.len()),
+                            format!("{:?}", of.found),
+                        )
+                    };
+                    if rank(&ladder) < rank(earlier) {
+                        ladders.insert(key, (path.clone(), ladder));
+                    }
+                }
                 Some((earlier, _)) => return Err(conflict(&ladder, earlier, &path)),
             }
         }
         merged.comparisons.extend(report.comparisons);
+        merged.hunts.extend(report.hunts);
         merged.interrupted |= report.interrupted;
         if let Some(baseline) = report.baseline {
             baseline_files.insert(baseline.file);
@@ -104,6 +117,8 @@ pub fn merge(mut reports: Vec<(PathBuf, Report)>) -> Result<Report> {
     // Sorting on the whole value puts equal ones side by side, and leaves no tie to file order.
     merged.comparisons.sort_by_cached_key(|comparison| format!("{comparison:?}"));
     merged.comparisons.dedup();
+    merged.hunts.sort_by_cached_key(|hunt| format!("{hunt:?}"));
+    merged.hunts.dedup();
     changes.retain(|change| {
         change.status != ChangeStatus::Gone
             || !ladders.contains_key(&(change.package.clone(), change.name.clone()))

@@ -64,6 +64,11 @@ pub fn bisect(
     let workspace = Workspace::discover(root, &job.cargo)?;
     let declared = Declared::read(&workspace, &job.selection.names, &job.settings)?;
     let selected = declared.select(&job.selection)?;
+    if selected.is_empty() {
+        return Err(
+            Error::new("the ladder is only hunted, and has no input").help("give it a `setup`")
+        );
+    }
     let repository = Repository::around(workspace.root())?;
     let (good_commit, mut culprit) = (repository.resolve(good)?, repository.resolve(bad)?);
     repository.require_ancestor(&good_commit, &culprit)?;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Finished, Instrument, Session, Standard, Wanted};
 use crate::assess::{self, Assessment};
 use crate::baseline;
-use crate::blame::{self, CHEAP_HITS, Inquiry, Locator, Work};
+use crate::blame::{self, CHEAP_HITS, Inquiry, Work};
 use crate::evidence::Measurement;
 use crate::growth::SUSTAINED_DOUBLINGS;
 use crate::growth::sites::{RUNAWAY_SLOPE, Sites};
@@ -21,8 +21,7 @@ use crate::verdict::Judgement;
 impl Session<'_> {
     fn declared(&self, index: usize) -> LadderReport {
         let ladder = &self.ladders[index];
-        let declared_at = Locator::new(&self.workspace, &self.shadow)
-            .declaration(ladder, &ladder.workload.run.span);
+        let declared_at = self.locator().declaration(ladder, &ladder.workload.run.span);
         LadderReport {
             declared_at: Some(declared_at),
             environment: Some(self.environment.clone()),
@@ -30,7 +29,7 @@ impl Session<'_> {
         }
     }
 
-    pub(super) fn unbuilt(&self, index: usize) -> Finished {
+    pub fn unbuilt(&self, index: usize) -> Finished {
         let error = self.built(index).err().map(|unbuilt| unbuilt.error.to_string());
         let report = LadderReport { error, ..self.declared(index) };
         Finished { report, results: HashMap::new(), change: None }
@@ -98,7 +97,7 @@ impl<'a> Climbed<'a> {
             return Ok(report);
         }
 
-        let locator = &Locator::new(&session.workspace, &session.shadow);
+        let locator = &session.locator();
         let inquiry = Inquiry { ladder, built, locator, spelling, deadline: instrument.deadline };
         inquiry.name_limits(&walk.rungs, &mut report);
         let is_counted = instrument.counter.is_some();
@@ -132,7 +131,7 @@ impl<'a> Climbed<'a> {
         let inquiry = Inquiry {
             ladder: runner.ladder,
             built: runner.built,
-            locator: &Locator::new(&self.session.workspace, &self.session.shadow),
+            locator: &self.session.locator(),
             spelling: &Spelling::plain(""),
             deadline: self.instrument.deadline,
         };

@@ -4,23 +4,27 @@ mod bisect;
 mod budget;
 mod compare;
 mod finish;
+mod hunt;
 mod open;
+mod quarry;
 mod standard;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 pub(crate) use bisect::bisect;
 use finish::Climbed;
+pub(crate) use hunt::{Hunt, Hunting, Known, known_as};
 pub(crate) use open::Plan;
 use standard::Standard;
 
 use crate::assess;
 use crate::baseline;
+use crate::blame::Locator;
 use crate::evidence::Returned;
 use crate::harness::{Built, Shadow, Unbuilt};
 use crate::ladder::{self, Measurer, Walk};
@@ -46,7 +50,7 @@ pub(crate) struct Session<'a> {
     pub ladders: &'a [Ladder],
     built: Vec<Result<Built, Unbuilt>>,
     environment: Environment,
-    pub shadow: Shadow,
+    pub shadow: Arc<Shadow>,
 }
 
 /// What is wanted beyond a verdict.
@@ -108,7 +112,10 @@ pub fn measure(
     };
     let (mut finished, mut comparisons) = (Vec::new(), Vec::new());
     if selected.is_empty() {
-        progress.say("this shard holds no ladder");
+        progress.say(match job.shard {
+            Some(_) => "this shard holds no ladder",
+            None => "the selected declarations have no cases; `cargo ladder hunt` searches them",
+        });
     } else {
         let groups = job.wanted.compares.then(|| compare::groups(&selected, &job.selection));
         let groups = groups.transpose()?.unwrap_or_default();
@@ -166,6 +173,22 @@ pub(crate) fn report(ladders: Vec<LadderReport>) -> Report {
 }
 
 impl<'a> Session<'a> {
+    /// A session for other `ladders`, all of which have the code of the one at `index`.
+    pub fn with<'b>(&'b self, ladders: &'b [Ladder], index: usize) -> Session<'b> {
+        Session {
+            workspace: Cow::Borrowed(&self.workspace),
+            progress: self.progress,
+            ladders,
+            built: vec![self.built[index].clone(); ladders.len()],
+            environment: self.environment.clone(),
+            shadow: self.shadow.clone(),
+        }
+    }
+
+    fn locator(&self) -> Locator<'_> {
+        Locator::new(&self.workspace, &self.shadow)
+    }
+
     fn built(&self, index: usize) -> Result<Runner<'_>, &Unbuilt> {
         let (ladder, built) = (&self.ladders[index], self.built[index].as_ref()?);
         Ok(Runner { ladder, built, shadow: &self.shadow, progress: self.progress, digests: false })

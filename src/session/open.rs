@@ -90,6 +90,13 @@ impl<'a> Session<'a> {
         if let Some(origin) = &workspace.origin {
             environment.git_commit = Some(origin.commit.clone());
         }
-        Ok(Self { workspace, progress, ladders: selected, built, environment, shadow })
+        Ok(Self {
+            workspace,
+            progress,
+            ladders: selected,
+            built,
+            environment,
+            shadow: shadow.into(),
+        })
     }
 }

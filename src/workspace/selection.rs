@@ -50,8 +50,13 @@ impl<'a> Declared<'a> {
         Ok(Self { workspace, packages, chosen, ladders })
     }
 
-    /// In the order of the names given, or else of the declarations. Never empty.
+    /// The selected ladders that can be run. A declaration that is only hunted is passed over.
     pub fn select(&self, flags: &SelectionFlags) -> Result<Vec<Ladder>> {
+        Ok(self.select_all(flags)?.into_iter().filter(Ladder::has_input).collect())
+    }
+
+    /// In the order of the names given, or else of the declarations. Never empty.
+    pub fn select_all(&self, flags: &SelectionFlags) -> Result<Vec<Ladder>> {
         if self.ladders.is_empty() {
             return Err(self.none_declared());
         }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use crate::interface::{BYTES, BYTES_PER_HIT, CALLS, EXIT_HIT_LIMIT};
 use crate::slots::{Shared, Slots};
-use crate::{IN_CALL, os, stacks, tables};
+use crate::{IN_CALL, os, probe, stacks, tables};
 
 /// How many places that call C routines are told apart. Any more count as the first.
 const PLACES: usize = 1 << 12;
@@ -86,9 +86,26 @@ pub fn charge(caller: usize, bytes: usize) {
 
 fn spend(hits: u64) {
     let limit = LIMIT.load(Relaxed);
-    if limit != 0 && IN_CALL.load(Relaxed) && SPENT.fetch_add(hits, Relaxed) > limit {
-        os::exit(EXIT_HIT_LIMIT);
+    // A probe's setup and drop are held to the limit too, since nothing else would end them.
+    let is_held = IN_CALL.load(Relaxed) || probe::is_under_way();
+    if limit != 0 && is_held && SPENT.fetch_add(hits, Relaxed) > limit {
+        if probe::is_under_way() { probe::overrun(false) } else { os::exit(EXIT_HIT_LIMIT) }
     }
+}
+
+/// What a table's count at `index` is worth. The calls of a C routine are part of their blocks.
+pub fn hits(index: usize, count: u64) -> u64 {
+    match index {
+        FIRST_BLOCK.. => count,
+        _ if index % 2 == 0 => 0,
+        _ => count / BYTES_PER_HIT,
+    }
+}
+
+/// The block, or the bytes of a C routine, that is counted at `index`.
+pub fn site(index: usize) -> Option<u64> {
+    let bytes = || (index % 2 == 1).then(|| BYTES | CALLERS.key(index / 2));
+    index.checked_sub(FIRST_BLOCK).map(address).or_else(bytes)
 }
 
 fn address(block: usize) -> u64 {
@@ -107,26 +124,25 @@ pub fn watch(watched: impl Fn(u64) -> bool) {
     }
 }
 
-pub fn start() {
-    drain(|_, _| {});
+/// Returns the hits since the last drain.
+pub fn start() -> u64 {
+    let mut all = 0;
+    tables::all().for_each(|table| table.drain(|index, count| all += hits(index, count)));
     SPENT.store(0, Relaxed);
+    all
 }
 
 /// Passes the records of all threads since the last drain to `each`, and returns their hits.
 pub fn drain(mut each: impl FnMut(u64, u64)) -> u64 {
-    let mut hits = 0;
+    let mut all = 0;
     for table in tables::all() {
         table.drain(|index, count| {
-            let (key, count) = match index.checked_sub(FIRST_BLOCK) {
-                Some(block) => (address(block), count),
-                None if index.is_multiple_of(2) => {
-                    return each(CALLS | CALLERS.key(index / 2), count);
-                }
-                None => (BYTES | CALLERS.key(index / 2), count / BYTES_PER_HIT),
-            };
-            hits += count;
-            each(key, count);
+            all += hits(index, count);
+            match site(index) {
+                Some(site) => each(site, hits(index, count)),
+                None => each(CALLS | CALLERS.key(index / 2), count),
+            }
         });
     }
-    hits
+    all
 }

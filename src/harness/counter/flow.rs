@@ -55,6 +55,6 @@ pub fn write_static() {
             list.map(|to| records::push(EDGE | from, to)).count()
         };
         let (successors, _callees) = (write_list(), write_list());
-        records::push(BLOCK | from, u64::from(successors == 1));
+        records::push(BLOCK | from, successors as u64);
     }
 }

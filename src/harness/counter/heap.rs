@@ -10,7 +10,7 @@ use crate::blocks::charge;
 use crate::interface::{HEAP, KIND};
 use crate::os::{self, malloc_usable_size, with_caller};
 use crate::slots::{Slots, scramble};
-use crate::{IN_CALL, records, stacks};
+use crate::{IN_CALL, probe, records, stacks};
 
 const TAG_BYTES: usize = size_of::<u64>();
 /// Makes it unlikely that other data reads as a tag.
@@ -112,6 +112,7 @@ unsafe fn tag(block: *mut u8) -> Option<(*mut u64, usize)> {
 }
 
 unsafe fn enter(block: *mut u8, size: usize, caller: usize) -> *mut u8 {
+    probe::check_heap(WHOLE.live.load(Relaxed).saturating_add(size as u64));
     if let Some((tag, _)) = unsafe { tag(block) } {
         let number = site_number(size, caller).unwrap_or(SITES);
         unsafe { tag.write_unaligned((size * (SITES + 1) + number) as u64 ^ TAG_MASK) };
@@ -163,8 +164,9 @@ unsafe extern "C" fn allocate_aligned(
 extern "C" fn allocate_zeroed(count: usize, each: usize, _: usize, caller: usize) -> *mut u8 {
     let size = count.saturating_mul(each);
     let block = __real_calloc(1, size.saturating_add(TAG_BYTES));
+    let block = unsafe { enter(block, size, caller) };
     charge(caller, if block.is_null() { 0 } else { size });
-    unsafe { enter(block, size, caller) }
+    block
 }
 
 /// A block that grows where it stands copies nothing.

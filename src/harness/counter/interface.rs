@@ -21,8 +21,69 @@ pub struct Counter {
     /// Ends the call. It takes time in proportion to the blocks that ran.
     pub stop: extern "C" fn() -> Reading,
     /// An [`EDGE`] from each block to its successors, and to the functions that it calls by name;
-    /// and a [`BLOCK`] for each block, whose value is 1 if it ends in a plain jump.
+    /// and a [`BLOCK`] for each block, with the number of its successors.
     pub flow: extern "C" fn() -> Records,
+    pub prober: Prober,
+}
+
+/// The entry points for a hunt. Each probe is `begin`, one or two calls, and `end`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Prober {
+    /// The orders must stay in place until `end`. If a limit is passed, the function gets the records
+    /// so far, and the process ends.
+    pub begin: unsafe extern "C" fn(*const Probing, extern "C" fn(Records)),
+    pub start: extern "C" fn(),
+    /// Takes whether this was the larger size, and says whether any site could be a suspect.
+    pub stop: extern "C" fn(bool) -> bool,
+    /// Adds bytes to the records, under a kind.
+    pub note: unsafe extern "C" fn(u64, *const u8, usize),
+    pub end: extern "C" fn(),
+    /// The records of all probes since the last time.
+    pub take_records: extern "C" fn() -> Records,
+}
+
+/// The orders for one probe. Counts are hits or, for a C routine, bytes.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Probing {
+    pub hit_limit: u64,
+    pub heap_limit: u64,
+    /// The pattern's. A feature is reported only if no shorter pattern had it.
+    pub length: u64,
+    /// The hits from which a site is [`PROPORTIONAL`].
+    pub proportional: u64,
+    /// A [`SUSPECT`] has at least this count, and more than `growth` times that at the smaller size.
+    pub least_count: u64,
+    pub growth: f64,
+    pub traces_constants: bool,
+    /// Whether the smaller size is run first, or only if the larger could have a suspect.
+    pub runs_both: bool,
+    /// Whether a panic ends the process.
+    pub ends_at_panic: bool,
+}
+
+impl Probing {
+    pub fn to_words(self) -> [u64; 9] {
+        let Self { hit_limit, heap_limit, length, proportional, least_count, growth, .. } = self;
+        let [a, b, c] = [self.traces_constants, self.runs_both, self.ends_at_panic].map(u64::from);
+        [hit_limit, heap_limit, length, proportional, least_count, growth.to_bits(), a, b, c]
+    }
+
+    pub fn from_words(words: [u64; 9]) -> Self {
+        let [hit_limit, heap_limit, length, proportional, least_count, growth, a, b, c] = words;
+        Self {
+            hit_limit,
+            heap_limit,
+            length,
+            proportional,
+            least_count,
+            growth: f64::from_bits(growth),
+            traces_constants: a != 0,
+            runs_both: b != 0,
+            ends_at_panic: c != 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -76,8 +137,23 @@ pub const GAP: u64 = 6 << 56;
 pub const SAMPLE: u64 = 7 << 56;
 /// A return address of the latest sample, innermost first.
 pub const FRAME: u64 = 8 << 56;
-/// Ends the records of one call.
+/// Ends the records of one call, or those of one probe with its hits.
 pub const END: u64 = 9 << 56;
+/// In a probe: a constant that was compared, with its width in the key.
+pub const INTEGER: u64 = 10 << 56;
+/// In a probe: constant bytes that were compared, and a panic's message. The value is their length,
+/// and they fill the records that follow.
+pub const WORDS: u64 = 11 << 56;
+pub const PANIC: u64 = 12 << 56;
+/// In a probe: it passed the limit on hits (0), or on the heap (1).
+pub const OVERRUN: u64 = 13 << 56;
+
+/// In a probe, a site's value is its hits, and below those its class. [`HEAP`] comes twice, with the
+/// peak at each size.
+pub const CLASS_BITS: u64 = 2;
+pub const REACHED: u64 = 0;
+pub const PROPORTIONAL: u64 = 1;
+pub const SUSPECT: u64 = 2;
 
 /// How many sites can be watched, and how many samples one call gives.
 pub const MOST_WATCHED: usize = 1 << 12;

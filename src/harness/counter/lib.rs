@@ -9,11 +9,13 @@
 
 mod blocks;
 mod comparisons;
+mod constants;
 mod flow;
 mod heap;
 pub mod interface;
 mod kernel;
 mod os;
+mod probe;
 mod records;
 mod routines;
 mod slots;
@@ -23,13 +25,27 @@ mod tables;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use interface::{Counter, Orders, Reading, Records};
+use interface::{Counter, Orders, Prober, Reading, Records};
 
 /// Set from `start` to `stop`.
 static IN_CALL: AtomicBool = AtomicBool::new(false);
 
 #[unsafe(no_mangle)]
-pub static CARGO_LADDER_COUNTER: Counter = Counter { configure, lap, start, stop, flow };
+pub static CARGO_LADDER_COUNTER: Counter = Counter {
+    configure,
+    lap,
+    start,
+    stop,
+    flow,
+    prober: Prober {
+        begin: probe::begin,
+        start: probe::start,
+        stop: probe::stop,
+        note: records::push_bytes,
+        end: probe::end,
+        take_records: probe::take_records,
+    },
+};
 
 unsafe extern "C" fn configure(orders: Orders, watched: *const u64, length: usize) {
     blocks::set_limit(orders.hit_limit);
@@ -40,7 +56,7 @@ unsafe extern "C" fn configure(orders: Orders, watched: *const u64, length: usiz
 }
 
 extern "C" fn lap() -> u64 {
-    blocks::drain(|_, _| {})
+    blocks::start()
 }
 
 extern "C" fn start() -> u64 {

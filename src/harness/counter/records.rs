@@ -32,3 +32,19 @@ pub fn all() -> Records {
     let bytes = USED.load(Relaxed).min(words.len()) * size_of::<u64>();
     Records { start: words.as_ptr().cast(), bytes }
 }
+
+/// Writes a record of this kind with the length, and then the bytes, padded to whole records.
+///
+/// # Safety
+/// `length` bytes must be readable from `start`.
+pub unsafe extern "C" fn push_bytes(kind: u64, start: *const u8, length: usize) {
+    let words = 2 + 2 * length.div_ceil(2 * size_of::<u64>());
+    let at = USED.fetch_add(words, Relaxed);
+    let Some([key, value, rest @ ..]) = WORDS.get().get(at..at.wrapping_add(words)) else { return };
+    key.store(kind, Relaxed);
+    value.store(length as u64, Relaxed);
+    for i in 0..length {
+        // SAFETY: the words are ours alone, and have room.
+        unsafe { rest.as_ptr().cast::<u8>().cast_mut().add(i).write_volatile(start.add(i).read()) };
+    }
+}

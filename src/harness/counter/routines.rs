@@ -1,6 +1,7 @@
 //! Bytes moved or compared by the C memory routines, charged to the place that called them.
 
 use crate::blocks::charge;
+use crate::constants;
 use crate::interface::BYTES_PER_HIT;
 use crate::os::with_caller;
 
@@ -40,6 +41,7 @@ unsafe extern "C" fn fill(to: *mut u8, byte: i32, length: usize, caller: usize) 
 /// Compares in pieces of doubling length, so that only the bytes up to the first difference,
 /// within a factor of two, are charged.
 unsafe extern "C" fn compare(a: *const u8, b: *const u8, length: usize, caller: usize) -> i32 {
+    [a, b].into_iter().for_each(|side| unsafe { constants::compared(side, length) });
     let (mut done, mut order) = (0, 0);
     while order == 0 && done < length {
         let piece = done.max(BYTES_PER_HIT as usize).min(length - done);

@@ -45,6 +45,10 @@ pub fn set_length(length: usize) {
     LENGTH.store(length, Relaxed);
 }
 
+pub fn length() -> usize {
+    LENGTH.load(Relaxed)
+}
+
 pub fn all() -> impl Iterator<Item = &'static Table> {
     // SAFETY: a link is null, or was set by `Table::new` to a table that is never freed.
     let follow = |link: &AtomicPtr<Table>| unsafe { link.load(Acquire).as_ref() };

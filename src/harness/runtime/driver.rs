@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::digest::{Digest, Nature};
-use crate::interface::{Counter, Orders, Records};
+use crate::interface::{Counter, Orders, Prober, Records};
 use crate::protocol::{self, Reply, Request};
 use crate::stopwatch::Stopwatch;
 use crate::system::{self, Waits};
@@ -35,6 +35,16 @@ pub struct Driver {
     waits: Option<Waits>,
     /// When the first call's result was let go, until it has been dropped.
     dropping: Option<Instant>,
+    probe: Option<ProbeCall>,
+}
+
+/// One call of a probe. It is only counted: nothing is timed, announced or inspected.
+struct ProbeCall {
+    prober: Prober,
+    is_larger: bool,
+    has_started: bool,
+    is_under_way: bool,
+    may_be_suspect: bool,
 }
 
 impl Driver {
@@ -53,6 +63,7 @@ impl Driver {
             stopwatch: Stopwatch::new(&request),
             waits: Waits::open().filter(|_| request.discounts_waits),
             dropping: None,
+            probe: None,
             request,
             counter,
             reply: Reply::default(),
@@ -76,8 +87,30 @@ impl Driver {
         self.request.sizes[index] as usize
     }
 
+    /// Makes the next climb one call of a probe.
+    pub(crate) fn probe(&mut self, prober: Prober, size: u64, is_larger: bool) {
+        self.request.sizes[0] = size;
+        let (has_started, is_under_way, may_be_suspect) = (false, false, false);
+        self.probe =
+            Some(ProbeCall { prober, is_larger, has_started, is_under_way, may_be_suspect });
+    }
+
+    /// Stops a probe's call, and says whether it was under way.
+    pub(crate) fn stop_probe(&mut self) -> bool {
+        let Some(call) = self.probe.as_mut().filter(|call| call.is_under_way) else { return false };
+        call.may_be_suspect = (call.prober.stop)(call.is_larger);
+        std::mem::take(&mut call.is_under_way)
+    }
+
+    pub(crate) fn may_be_suspect(&self) -> bool {
+        self.probe.as_ref().is_some_and(|call| call.may_be_suspect)
+    }
+
     /// Whether to run another round: a `setup-each`, if any, then a batch of calls.
     pub fn next_round(&mut self) -> bool {
+        if let Some(call) = &self.probe {
+            return !call.has_started;
+        }
         if let Some(since) = self.dropping.take() {
             self.reply.drop_nanos = nanos(since.elapsed());
             self.reply.drop_hits = self.lap();
@@ -103,6 +136,11 @@ impl Driver {
     /// Starts measuring, and says how many calls to make.
     #[inline(never)]
     pub fn start(&mut self) -> u64 {
+        if let Some(call) = &mut self.probe {
+            (call.has_started, call.is_under_way) = (true, true);
+            (call.prober.start)();
+            return 1;
+        }
         let is_first = self.stopwatch.calls == 0;
         if is_first {
             self.reply.setup_nanos = nanos(self.began.elapsed());
@@ -127,6 +165,9 @@ impl Driver {
     /// `may_batch` if nothing needs building or dropping between them.
     #[inline(never)]
     pub fn stop(&mut self, may_batch: bool) -> bool {
+        if self.stop_probe() {
+            return false;
+        }
         let reading = self.counter.as_ref().map(|(counter, _)| (counter.stop)());
         let mut elapsed = self.call.elapsed().saturating_sub(self.clock_cost);
         let inspect = self.stopwatch.calls < self.request.digests.max(1);

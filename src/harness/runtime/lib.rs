@@ -7,10 +7,12 @@
 pub mod call;
 pub mod digest;
 mod driver;
+pub mod hunted;
 #[path = "../counter/interface.rs"]
 pub mod interface;
 mod macros;
 mod panics;
+mod probes;
 pub mod protocol;
 mod stopwatch;
 mod system;
@@ -58,7 +60,13 @@ pub fn main(ladders: &[Entry], counter: Option<Counter>) -> ! {
             let request = Request::decode(&text).expect("a well-formed request");
             let entry = ladders.iter().find(|(id, _)| *id == request.ladder);
             let climb = entry.expect("a ladder that this harness holds").1;
+            let prober = counter.map(|counter| counter.prober).filter(|_| request.probes);
+            let _ = fs::read(folder.join(protocol::INPUT_FILE)).map(hunted::set);
             let mut driver = Driver::new(request, &folder, counter);
+            if let Some(prober) = prober {
+                probes::serve(climb, &mut driver, prober);
+            }
+            panics::listen(true);
             let panic = panics::catch(&mut || climb(&mut driver));
             driver.finish(panic).encode()
         }

@@ -9,15 +9,16 @@ const MOST_CHARS: usize = 1000;
 
 static LATEST: Mutex<Option<(ThreadId, String)>> = Mutex::new(None);
 
-/// Runs `work`, and describes the panic that ended it, if one did.
-pub fn catch(work: &mut dyn FnMut()) -> Option<String> {
+/// Has panics noted from now on. One that aborts leaves no reply, so they can be `printed` too.
+pub fn listen(printed: bool) {
     let main = thread::current().id();
     panic::set_hook(Box::new(move |info| {
         let text = info.to_string();
         let text = text.strip_prefix("panicked at ").unwrap_or(&text).replacen(":\n", ": ", 1);
         let text: String = text.chars().take(MOST_CHARS).collect();
-        // For a panic that aborts, and so leaves no reply.
-        eprintln!("panicked at {text}");
+        if printed {
+            eprintln!("panicked at {text}");
+        }
         let here = thread::current().id();
         if let Ok(mut latest) = LATEST.lock() {
             // The main thread's panic on joining a worker says less than the worker's own.
@@ -27,6 +28,10 @@ pub fn catch(work: &mut dyn FnMut()) -> Option<String> {
             }
         }
     }));
+}
+
+/// Runs `work`, and describes the panic that ended it, if one did.
+pub fn catch(work: &mut dyn FnMut()) -> Option<String> {
     panic::catch_unwind(AssertUnwindSafe(work)).err()?;
     let latest = LATEST.lock().ok().and_then(|mut latest| latest.take());
     Some(latest.map_or("the workload's own panic hook took the message".to_owned(), |(_, t)| t))

@@ -5,6 +5,8 @@
 
 /// Written by the tool before the harness starts.
 pub const REQUEST_FILE: &str = "request";
+/// Written by the tool too, for a ladder that is hunted: the bytes of its input.
+pub const INPUT_FILE: &str = "input";
 /// Written by the harness as its last act. Without it, the harness did not finish.
 pub const REPLY_FILE: &str = "reply";
 /// Rewritten in place as the harness goes: a phase byte, then a serial number.
@@ -110,6 +112,8 @@ messages! {
         watch: Vec<u64>,
         /// Counted only: how much of what is watched passes between samples.
         stride: u64,
+        /// Counted only: whether to answer probes on the standard streams instead.
+        probes: bool,
     }
 
     /// What came of a request.

@@ -1,4 +1,5 @@
-//! Figures that Linux keeps about this process. Elsewhere they are unknown.
+//! What the runtime asks of the system. The figures are those that Linux keeps about a process;
+//! elsewhere they are unknown.
 
 use std::fs::{self, File};
 use std::io::{Read, Seek};
@@ -48,4 +49,24 @@ impl Waits {
         let nanos = std::str::from_utf8(&line[..length]).ok()?.split(' ').nth(1)?;
         nanos.parse().ok().map(Duration::from_nanos)
     }
+}
+
+/// Takes standard input and output for the tool's own use, and leaves the workload the null device.
+#[cfg(unix)]
+pub fn take_standard_streams() -> std::io::Result<(File, File)> {
+    use std::os::fd::{AsFd, AsRawFd};
+    unsafe extern "C" {
+        fn dup2(from: i32, to: i32) -> i32;
+    }
+    let input = std::io::stdin().as_fd().try_clone_to_owned()?;
+    let output = std::io::stdout().as_fd().try_clone_to_owned()?;
+    let null = File::options().read(true).write(true).open("/dev/null")?;
+    // SAFETY: both numbers stay open, on another file.
+    unsafe { [dup2(null.as_raw_fd(), 0), dup2(null.as_raw_fd(), 1)] };
+    Ok((input.into(), output.into()))
+}
+
+#[cfg(not(unix))]
+pub fn take_standard_streams() -> std::io::Result<(File, File)> {
+    Err(std::io::ErrorKind::Unsupported.into())
 }

@@ -221,7 +221,9 @@ fn reach(ladder: &LadderReport) -> Option<String> {
 }
 
 pub fn notes(ladder: &LadderReport) -> impl Iterator<Item = Statement> {
-    ladder.disagreement.iter().chain(&ladder.notes).map(note)
+    super::hunt::found(ladder)
+        .into_iter()
+        .chain(ladder.disagreement.iter().chain(&ladder.notes).map(note))
 }
 
 pub fn note(text: &String) -> Statement {

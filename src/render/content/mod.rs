@@ -4,6 +4,7 @@
 
 pub mod blame;
 pub mod comparison;
+pub mod hunt;
 pub mod ladder;
 pub mod summary;
 pub mod table;

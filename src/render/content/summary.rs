@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::blame::{Snippet, is_guilty};
 use super::comparison::Compared;
+use super::hunt::Hunted;
 use super::ladder::{self, Standing};
 use super::{DOT, Statement, Tone, counted, some_of};
 use crate::render::Options;
@@ -48,6 +49,7 @@ pub struct Summary<'a> {
     pub report: &'a Report,
     pub ladders: Vec<Finding<'a, LadderReport>>,
     pub comparisons: Vec<Compared<'a>>,
+    pub hunts: Vec<Hunted>,
     /// Without the unchanged ladders, unless the options ask for everything.
     pub changes: Vec<Finding<'a, Change>>,
 }
@@ -98,6 +100,11 @@ impl<'a> Summary<'a> {
             report,
             ladders: ladders.collect(),
             comparisons: Compared::all(report),
+            hunts: report
+                .hunts
+                .iter()
+                .map(|hunt| Hunted::new(hunt, &report.ladders, options.verbose))
+                .collect(),
             changes: changes.collect(),
         }
     }
@@ -120,7 +127,10 @@ impl<'a> Summary<'a> {
             .chain(self.comparisons.iter().map(Compared::outcome))
             .chain(self.changes.iter().map(|finding| finding.outcome));
         let problems = outcomes.filter(|&outcome| outcome != Outcome::Passed).count();
-        let ladders = counted(self.ladders.len(), "ladder");
+        let ladders = match self.hunts.len() {
+            0 => counted(self.ladders.len(), "ladder"),
+            hunts => counted(hunts, "hunt"),
+        };
         let doubtful = self.report.interrupted
             || self.not_compared().next().is_some()
             || self.ladders.iter().any(|finding| finding.statement.tone.needs_attention());

@@ -49,6 +49,9 @@ pub fn report(report: &Report, options: Options) -> String {
                 main {
                     @if ladders.len() > 1 { (overview(&summary)) }
                     (baseline(&summary))
+                    @for (index, hunt) in summary.hunts.iter().enumerate() {
+                        (sections::hunt(&format!("hunt-{}", index + 1), hunt))
+                    }
                     @if !summary.comparisons.is_empty() { h2 { "Comparisons" } }
                     @for (index, compared) in summary.comparisons.iter().enumerate() {
                         (sections::comparison(&comparison_id(index), compared))

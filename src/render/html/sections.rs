@@ -6,6 +6,7 @@ use super::parts::{self, badge, code, statement};
 use super::svg;
 use crate::render::content::blame::Snippet;
 use crate::render::content::comparison::Compared;
+use crate::render::content::hunt::Hunted;
 use crate::render::content::summary::{Finding, Regression};
 use crate::render::content::{DOT, Statement, Tone, ladder as words, table};
 use crate::render::plot::{self, Plot};
@@ -77,6 +78,11 @@ pub fn comparison(id: &str, compared: &Compared) -> Markup {
         div.ratios { @for table in compared.ratio_tables() { (parts::table(&table)) } }
     };
     card(id, &compared.title(), &compared.facts(), &agreement, true, body)
+}
+
+pub fn hunt(id: &str, hunt: &Hunted) -> Markup {
+    let body = html! { @for one in &hunt.statements { (statement(one)) } };
+    card(id, &hunt.title, &hunt.facts, &hunt.statements[0], true, body)
 }
 
 fn card(

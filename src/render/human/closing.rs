@@ -27,7 +27,12 @@ pub fn all(page: &mut Page, summary: &Summary, options: Options) {
         findings(page, others.map(|c| (c.name.clone(), c.statement.clone())).collect());
         summary.changes.iter().for_each(|change| regression(page, change, options));
     }
-    if summary.ladders.len() != 1 {
+    for hunt in &summary.hunts {
+        page.gap();
+        page.heading(&hunt.title, &hunt.facts);
+        hunt.statements.iter().for_each(|statement| page.statement(statement));
+    }
+    if summary.ladders.len() != 1 && summary.hunts.is_empty() {
         page.gap();
         suite(page, summary);
     }

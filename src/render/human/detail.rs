@@ -12,19 +12,10 @@ use crate::support::inert;
 
 pub fn ladder(page: &mut Page, ladder: &LadderReport, options: Options) {
     page.heading(&ladder.name, &words::facts(ladder));
-    page.gap();
-    page.table(&table::rungs(ladder));
-    page.gap();
-    if options.plot
-        && let Some(plot) = Plot::cost(ladder, words::leading_metric(ladder))
-    {
-        plot::draw(page, &plot);
-        page.gap();
+    // Of a finding, the input matters more than the rungs.
+    if ladder.found.is_none() || options.verbose || options.plot {
+        rungs(page, ladder, options);
     }
-    if let Some(ending) = words::ending(ladder) {
-        page.statement(&ending);
-    }
-    series(page, ladder);
     let verdict = words::verdict(ladder);
     if !verdict.text.is_empty() || Standing::of(ladder) != Standing::Measured {
         page.statement(&verdict);
@@ -46,6 +37,22 @@ pub fn ladder(page: &mut Page, ladder: &LadderReport, options: Options) {
         page.gap();
         inert::toml_lines(declaration).for_each(|line| page.line(&line));
     }
+}
+
+fn rungs(page: &mut Page, ladder: &LadderReport, options: Options) {
+    page.gap();
+    page.table(&table::rungs(ladder));
+    page.gap();
+    if options.plot
+        && let Some(plot) = Plot::cost(ladder, words::leading_metric(ladder))
+    {
+        plot::draw(page, &plot);
+        page.gap();
+    }
+    if let Some(ending) = words::ending(ladder) {
+        page.statement(&ending);
+    }
+    series(page, ladder);
 }
 
 /// One aligned line per metric. Those that did not decide are dim.

@@ -27,6 +27,10 @@ pub fn within(most_bytes: usize, report: &Report, options: Options) -> String {
         ladders.partition(|finding| finding.statement.tone.needs_attention());
 
     let mut sections = vec![opening(&summary), overview(&troubled), baseline(&summary)];
+    sections.extend(summary.hunts.iter().map(|hunt| {
+        let statements: String = hunt.statements.iter().map(statement).collect();
+        format!("### {}\n\n{}{statements}", code(&hunt.title), small(&hunt.facts))
+    }));
     sections.extend(summary.comparisons.iter().map(comparison));
     sections.extend(troubled.iter().map(|f| format!("### {}\n\n{}", code(&f.name), ladder(f))));
     if !passing.is_empty() {
