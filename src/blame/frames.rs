@@ -12,7 +12,7 @@ use crate::support::paths;
 use crate::workspace::{Workspace, package_in};
 
 /// The runtime's function that calls a bare path, and so stands for the declaration.
-const CLIMB: &str = "climb";
+pub(super) const CLIMB: &str = "climb";
 
 pub struct Locator<'a> {
     workspace: &'a Workspace,

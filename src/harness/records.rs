@@ -1,6 +1,6 @@
 //! Reads what the counter wrote. `counter/interface.rs` has the format.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -56,6 +56,18 @@ impl Flow {
 
     pub fn blocks(&self) -> impl Iterator<Item = Site> {
         self.blocks.iter().map(|&(block, _)| block)
+    }
+
+    /// These blocks, and all that they lead to or call by name.
+    pub fn closure(&self, from: impl IntoIterator<Item = Site>) -> HashSet<Site> {
+        let (mut all, mut open) = (HashSet::new(), Vec::from_iter(from));
+        while let Some(block) = open.pop() {
+            open.extend(
+                self.successors.get(&block).filter(|_| !all.contains(&block)).into_iter().flatten(),
+            );
+            all.insert(block);
+        }
+        all
     }
 
     /// The blocks of the same function that can follow `block`.

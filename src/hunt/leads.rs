@@ -1,6 +1,6 @@
 //! From a suspicion to a lead: shrinks it, and finds out whether its cause is a new one.
 
-use super::probing::{CHECK_SCALE, SPREAD, Stage};
+use super::probing::{Bench, SPREAD, Stage};
 use super::shrink::shrink;
 use super::suspicions::Suspicion;
 use super::{Crash, Search, Subject};
@@ -11,9 +11,9 @@ use crate::pattern::Pattern;
 use crate::report::Frame;
 use crate::support::error::Result;
 
-/// How many simpler patterns are tried. Each overrun costs a process, so those get fewer.
+/// How many simpler patterns are tried. Those that overrun, or are large, get fewer.
 const TRIES: usize = 400;
-const OVERRUN_TRIES: usize = 100;
+const COSTLY_TRIES: usize = 60;
 
 /// A pattern that is worth a whole ladder.
 #[derive(Debug, Clone)]
@@ -39,33 +39,44 @@ impl Lead {
 }
 
 impl<P: Prober> Search<P> {
-    pub(super) fn examine(&mut self, subject: &mut dyn Subject) -> Result<()> {
-        let Some(Suspicion { pattern, stage, sites, has_overrun }) = self.suspicions.next() else {
+    pub(super) fn examine(&mut self, has_overrun: bool, subject: &mut dyn Subject) -> Result<()> {
+        let Some(Suspicion { pattern, stage, sites, .. }) = self.suspicions.next(has_overrun)
+        else {
             return Ok(());
         };
         let target = sites.first().copied();
-        let still_shows = |probed: Probed| {
-            let ends_alike = match probed.ending {
-                Ending::Returned => !has_overrun,
-                Ending::Overrun(_) => has_overrun,
-                Ending::Crashed(..) => false,
-            };
-            ends_alike && target.is_none_or(|target| probed.suspects.contains(&target))
+        let shows = |probed: &Probed| target.is_none_or(|target| probed.suspects.contains(&target));
+        // Shrinking is cheap at the size where it was seen, but that is where bounded work hides too.
+        let far = self.bench.size(self.bench.check(2));
+        let is_lasting = |probed: &Probed| match probed.ending {
+            Ending::Returned => shows(probed),
+            Ending::Overrun(_) => true,
+            Ending::Crashed(..) => false,
         };
-        let tries = if has_overrun { OVERRUN_TRIES } else { TRIES };
-        let mut holds = |pattern: &Pattern| Ok(still_shows(self.bench.run(pattern, stage)?));
-        if !holds(&pattern)? {
+        if !has_overrun && !is_lasting(&self.bench.run(&pattern, Stage::Check(far))?) {
             return Ok(());
         }
-        let pattern = shrink(pattern, self.kind, tries, &mut holds)?;
+        let shrunk = |bench: &mut Bench<P>, stage, tries| {
+            shrink(pattern.clone(), bench.kind, tries, &mut |pattern| {
+                let probed = bench.run(pattern, stage)?;
+                Ok(is_lasting(&probed)
+                    && shows(&probed)
+                    && (probed.ending != Ending::Returned) == has_overrun)
+            })
+        };
+        let mut pattern =
+            shrunk(&mut self.bench, stage, if has_overrun { COSTLY_TRIES } else { TRIES })?;
+        if !has_overrun && !is_lasting(&self.bench.run(&pattern, Stage::Check(far))?) {
+            pattern = shrunk(&mut self.bench, Stage::Check(far), COSTLY_TRIES)?;
+        }
         if !self.examined.insert(pattern.clone()) {
             return Ok(());
         }
-        let scouted = self.bench.size(Stage::Scout);
-        let size = self.bench.size(stage).max(scouted * CHECK_SCALE / SPREAD) * SPREAD;
+        // An exponential may be refused outright at a size that is much larger.
+        let size = if has_overrun { self.bench.size(stage) * SPREAD } else { 2 * far };
         let Probed { ending, suspects, .. } = self.bench.run(&pattern, Stage::Last(size))?;
         let cause = match ending {
-            Ending::Overrun(_) => match self.bench.run(&pattern, Stage::Last(1))?.ending {
+            Ending::Overrun(_) => match self.smallest_ending(&pattern, ending)? {
                 // With nothing repeated it does not grow: it is an endless loop, or one huge block.
                 Ending::Overrun(status) => {
                     self.suspicions.explain(&sites);
@@ -91,9 +102,36 @@ impl<P: Prober> Search<P> {
             Some(_) => {}
             None => {
                 self.fruitful_at = self.searched;
+                let lead = self.polished(lead, size, subject)?;
                 self.leads.push(lead);
             }
         }
         Ok(())
+    }
+
+    /// How the pattern ends at size 1, given its `ending` at a large one.
+    fn smallest_ending(&mut self, pattern: &Pattern, ending: Ending) -> Result<Ending> {
+        match pattern.expand(1) == pattern.expand(2) {
+            true => Ok(ending),
+            false => Ok(self.bench.run(pattern, Stage::Last(1))?.ending),
+        }
+    }
+
+    /// Shrinking kept one site busy. Any site will do that leads to the same cause.
+    fn polished(&mut self, lead: Lead, size: u64, subject: &mut dyn Subject) -> Result<Lead> {
+        let (stage, bench) = (self.bench.check(2), &mut self.bench);
+        let tries = if lead.cause.is_some() { COSTLY_TRIES } else { 0 };
+        let pattern = shrink(lead.pattern.clone(), self.kind, tries, &mut |pattern| {
+            let Probed { ending, suspects, .. } = bench.run(pattern, stage)?;
+            Ok(ending == Ending::Returned
+                && suspects.first().is_some_and(|site| lead.sites.contains(site)))
+        })?;
+        if pattern == lead.pattern {
+            return Ok(lead);
+        }
+        let (cause, hits) = subject.cause(&pattern, size)?;
+        self.bench.spent += hits;
+        let plainer = Lead { pattern, cause, sites: lead.sites.clone() };
+        Ok(if plainer.has_cause_of(&lead) { plainer } else { lead })
     }
 }

@@ -9,6 +9,7 @@
 //! Lanes are heard in a fixed order and effort is counted in hits, so a seed decides everything,
 //! however many cores there are and however busy.
 
+mod backlog;
 mod crashes;
 mod leads;
 mod mutate;
@@ -19,7 +20,9 @@ mod suspicions;
 mod tokens;
 
 use std::collections::{HashSet, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
+use backlog::Backlog;
 pub use crashes::Crash;
 use crashes::Crashes;
 use fastrand::Rng;
@@ -47,14 +50,20 @@ pub const LANES: usize = 16;
 /// Larger batches waste less on waking processes, but are slower to learn from.
 const BATCH: usize = 32;
 
+/// About how many inputs are remembered, so as not to be tried again.
+const REMEMBERED: usize = 1 << 20;
+
 /// In hits: what a probe costs besides its calls.
 const PROBE_COST: u64 = 1500;
 
 /// A lane gets a new process after this many batches, lest leaks pile up.
 const BATCHES_PER_PROCESS: u64 = 512;
 
-/// Examining suspicions may take this part of the effort.
-const EXAMINING_PART: f64 = 0.4;
+/// The most of the effort that may go on checking suspects, on trying new patterns once at a large
+/// size, and on examining each sort of suspicion: overruns, and the others. Scouting gets the rest.
+const CHECKING_PART: f64 = 0.12;
+const FAR_PART: f64 = 0.04;
+const EXAMINING_PART: f64 = 0.15;
 
 /// The search ends early once this part of the effort has passed with nothing new.
 const FRUITLESS_PART: f64 = 0.25;
@@ -81,8 +90,13 @@ pub struct Search<P> {
     kind: InputKind,
     rng: Rng,
     pool: Pool,
+    /// Hashes of the inputs that were scouted, each in a slot that it picks.
+    tried: Vec<u64>,
     tokens: Tokens,
+    /// What is to be scouted or traced next.
     queue: VecDeque<Task>,
+    /// Suspects, and new patterns: some costs start only past the sizes that are scouted.
+    checks: [Backlog; 2],
     suspicions: Suspicions,
     /// The shrunk patterns that have been looked into.
     examined: HashSet<Pattern>,
@@ -93,6 +107,8 @@ pub struct Search<P> {
     /// The hits spent on the lanes, and their number when something new was last found.
     searched: u64,
     fruitful_at: u64,
+    /// The hits spent on each sort of suspicion.
+    examining: [u64; 2],
 }
 
 impl<P: Prober> Search<P> {
@@ -103,8 +119,10 @@ impl<P: Prober> Search<P> {
             bench: Bench::new(prober(), bounds, tokens.kind)?,
             rng: Rng::with_seed(seed),
             pool: Pool::default(),
+            tried: vec![0; REMEMBERED],
             tokens,
             queue: VecDeque::new(),
+            checks: [Backlog::new(CHECKING_PART), Backlog::new(FAR_PART)],
             suspicions: Suspicions::default(),
             examined: HashSet::new(),
             crashes: Crashes::default(),
@@ -113,6 +131,7 @@ impl<P: Prober> Search<P> {
             batches: 0,
             searched: 0,
             fruitful_at: 0,
+            examining: [0; 2],
         })
     }
 
@@ -132,7 +151,7 @@ impl<P: Prober> Search<P> {
     }
 
     pub fn reached(&self) -> impl Iterator<Item = Site> {
-        self.pool.sites()
+        self.pool.reached.iter().copied()
     }
 
     /// Spends `effort` more hits, unless nothing new turns up or `goes_on` says no. No process is
@@ -149,8 +168,12 @@ impl<P: Prober> Search<P> {
             self.hear(lane, subject)?;
             let is_fruitless =
                 (self.searched - self.fruitful_at) as f64 > FRUITLESS_PART * effort as f64;
-            if (self.bench.spent as f64) < EXAMINING_PART * self.spent() as f64 {
-                self.examine(subject)?;
+            for has_overrun in [false, true] {
+                let (sort, before) = (usize::from(has_overrun), self.bench.spent);
+                if self.examining[sort] as f64 <= EXAMINING_PART * self.spent() as f64 {
+                    self.examine(has_overrun, subject)?;
+                    self.examining[sort] += self.bench.spent - before;
+                }
             }
             if self.spent() >= end || is_fruitless && self.suspicions.is_empty() || !goes_on(self) {
                 break;
@@ -174,16 +197,38 @@ impl<P: Prober> Search<P> {
 
     fn feed(&mut self, lane: usize) -> Result<()> {
         let mut tasks: Vec<_> = self.queue.drain(..self.queue.len().min(BATCH / 2)).collect();
+        let spent = self.spent();
+        for (backlog, steps) in self.checks.iter_mut().zip(1..) {
+            let stage = self.bench.check(steps);
+            tasks.extend(backlog.pop(spent).map(|pattern| Task { pattern, stage }));
+        }
         let mut mutator =
             Mutator { rng: &mut self.rng, pool: &self.pool, tokens: &self.tokens, kind: self.kind };
-        tasks.resize_with(BATCH, || Task { pattern: mutator.candidate(), stage: Stage::Scout });
+        let mut probes: Vec<_> =
+            tasks.iter().map(|task| self.bench.probe(&task.pattern, task.stage)).collect();
+        // In a tiny language, nearly every short pattern has been tried.
+        for _ in 0..BATCH * 4 {
+            let pattern = mutator.candidate();
+            let (probe, mut hasher) =
+                (self.bench.probe(&pattern, Stage::Scout), DefaultHasher::new());
+            probe.inputs.hash(&mut hasher);
+            let hash = hasher.finish();
+            if std::mem::replace(&mut self.tried[hash as usize % REMEMBERED], hash) != hash {
+                tasks.push(Task { pattern, stage: Stage::Scout });
+                probes.push(probe);
+            } else {
+                self.searched += PROBE_COST;
+            }
+            if tasks.len() >= BATCH {
+                break;
+            }
+        }
         let (prober, sent) = &mut self.lanes[lane];
         self.batches += 1;
         if (self.batches / LANES as u64 + 1).is_multiple_of(BATCHES_PER_PROCESS) {
             prober.renew();
         }
-        prober
-            .send(tasks.iter().map(|task| self.bench.probe(&task.pattern, task.stage)).collect())?;
+        prober.send(probes)?;
         *sent = tasks;
         Ok(())
     }
@@ -201,12 +246,17 @@ impl<P: Prober> Search<P> {
         let Task { pattern, stage } = task;
         self.searched += probed.hits + PROBE_COST;
         self.candidates += u64::from(stage == Stage::Scout);
+        for (backlog, steps) in self.checks.iter_mut().zip(1..) {
+            backlog.spent += if stage == self.bench.check(steps) { probed.hits } else { 0 };
+        }
         self.bench.add_heap_suspect(&mut probed);
         let size = self.bench.size(stage);
         if let Stage::Trace(entry) = stage {
             let tokens = probed.constants.iter().flat_map(|constant| self.kind.spellings(constant));
             self.pool.teach(entry, self.tokens.learn(tokens));
-        } else if !matches!(probed.ending, Ending::Overrun(_)) {
+        } else if let Ending::Overrun(_) = probed.ending {
+            self.pool.reached.extend(&probed.suspects);
+        } else {
             self.offer(&pattern, stage, &probed, subject);
         }
         match probed.ending {
@@ -216,8 +266,7 @@ impl<P: Prober> Search<P> {
             _ if probed.suspects.is_empty() && probed.ending == Ending::Returned => {}
             Ending::Returned if stage == Stage::Scout => {
                 if self.suspicions.is_due(&probed.suspects) {
-                    let stage = Stage::Check(size * probing::CHECK_SCALE);
-                    self.queue.push_back(Task { pattern, stage });
+                    self.checks[0].push(pattern, self.candidates);
                 }
             }
             _ if matches!(stage, Stage::Trace(_)) => {}
@@ -242,7 +291,7 @@ impl<P: Prober> Search<P> {
         probed: &Probed,
         subject: &mut dyn Subject,
     ) {
-        let Some(news) = self.pool.offer(pattern, stage.length(pattern), &probed.features) else {
+        let Some(news) = self.pool.offer(pattern, stage.length(pattern), probed) else {
             return;
         };
         if !news.sites.is_empty() {
@@ -258,10 +307,8 @@ impl<P: Prober> Search<P> {
         if news.is_fruitful {
             self.fruitful_at = self.searched;
         }
-        // Some costs start only past the sizes that are scouted.
         if news.is_fruitful && stage == Stage::Scout && pattern.repeated_stretches() > 0 {
-            let stage = Stage::Check(self.bench.size(stage) * probing::FAR_SCALE);
-            self.queue.push_back(Task { pattern: pattern.clone(), stage });
+            self.checks[1].push(pattern.clone(), self.candidates);
         }
     }
 }

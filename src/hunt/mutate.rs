@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::pool::Pool;
 use super::tokens::{Learnt, Token, Tokens};
-use crate::pattern::{Atom, FIRST_COUNT, Form, Index, InputKind, Pattern, Piece, Term, WORD};
+use crate::pattern::{Atom, Form, Index, InputKind, Pattern, Piece, Term, WORD};
 
 /// A pattern may grow to this length, or to a little more than a longer sample's.
 const MOST_LENGTH: usize = 80;
@@ -61,7 +61,7 @@ impl Mutator<'_> {
 
     fn mutate(&mut self, pieces: &mut Pieces, own: &Learnt) {
         let (at, range) = (self.place(pieces), self.range(pieces));
-        match self.rng.u8(..20) {
+        match self.rng.u8(..23) {
             0..=4 => {
                 let token = self.token(own);
                 self.insert(pieces, at..at, &token);
@@ -73,7 +73,7 @@ impl Mutator<'_> {
             }
             7 | 8 => _ = pieces.drain(range),
             9..=11 => self.splice(pieces, at),
-            12..=14 => self.choose_stretches(pieces),
+            12..=14 | 20..=22 => self.choose_stretches(pieces),
             15 => self.repeat(pieces, range, NEW[0]),
             16 => {
                 let copy: Token = pieces[range.clone()].iter().map(|piece| piece.atom).collect();
@@ -200,20 +200,21 @@ impl Mutator<'_> {
     /// A counter, a reference to one, or a length; for numbers, any term.
     fn number(&mut self, own: &Learnt) -> Atom {
         let term = |base, index| Term { base, step: 1, index };
-        let (first, form) = match self.kind {
+        let form = match self.kind {
             InputKind::Numbers => return Atom::Number(self.term(own), WORD),
-            InputKind::Text => (FIRST_COUNT, Form::Decimal),
-            InputKind::Bytes => (0, BINARY_FORMS[self.rng.usize(..BINARY_FORMS.len())]),
+            InputKind::Text => Form::Padded,
+            InputKind::Bytes => BINARY_FORMS[self.rng.usize(..BINARY_FORMS.len())],
         };
         let counters = if self.kind == InputKind::Text { 12 } else { 3 };
-        let term = match self.rng.u8(..6 + counters) {
-            0 => term(first + 1, Index::Rising),
-            1 => term(first, Index::Size),
-            2 => term(first, Index::Falling),
-            3 => term(0, Index::Size),
-            4 => term(0, Index::Span),
-            5 => term(0, Index::Rest),
-            _ => term(first, Index::Rising),
+        let length = if form == Form::Padded { Form::Decimal } else { form };
+        let (term, form) = match self.rng.u8(..6 + counters) {
+            0 => (term(1, Index::Rising), form),
+            1 => (term(0, Index::Size), form),
+            2 => (term(0, Index::Falling), form),
+            3 => (term(0, Index::Size), length),
+            4 => (term(0, Index::Span), length),
+            5 => (term(0, Index::Rest), length),
+            _ => (term(0, Index::Rising), form),
         };
         Atom::Number(term, form)
     }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::tokens::Learnt;
 use crate::evidence::Site;
-use crate::evidence::probe::Feature;
+use crate::evidence::probe::{Feature, Probed};
 use crate::pattern::Pattern;
 
 /// A quarter of the picks are from this many of the latest entries that found something new.
@@ -17,6 +17,7 @@ pub struct Entry {
     /// What its own run compared, or is written beside.
     pub tokens: Learnt,
     length: usize,
+    hits: u64,
     features: usize,
 }
 
@@ -28,7 +29,7 @@ pub struct Pool {
     live: Vec<usize>,
     /// Those that were the first with one, or have since taken such an entry's place.
     fruitful: Vec<usize>,
-    reached: indexmap::IndexSet<Site>,
+    pub reached: indexmap::IndexSet<Site>,
 }
 
 /// What came of a pattern that was kept.
@@ -41,16 +42,16 @@ pub struct News {
 }
 
 impl Pool {
-    pub fn offer(
-        &mut self,
-        pattern: &Pattern,
-        length: usize,
-        features: &[Feature],
-    ) -> Option<News> {
+    pub fn offer(&mut self, pattern: &Pattern, length: usize, probed: &Probed) -> Option<News> {
         let mut news = News { entry: self.entries.len(), is_fruitful: false, sites: Vec::new() };
-        let mut entry =
-            Entry { pattern: Pattern::default(), tokens: Learnt::default(), length, features: 0 };
-        for &feature in features {
+        let mut entry = Entry {
+            pattern: Pattern::default(),
+            tokens: Learnt::default(),
+            length,
+            hits: probed.hits,
+            features: 0,
+        };
+        for &feature in &probed.features {
             match self.owners.get(&feature) {
                 Some(&owner) if owner == news.entry || self.entries[owner].length <= length => {
                     continue;
@@ -93,14 +94,12 @@ impl Pool {
     pub fn pick(&self, rng: &mut Rng) -> Option<&Entry> {
         let newest = &self.fruitful[self.fruitful.len().saturating_sub(NEWEST)..];
         let among = if rng.u8(..4) == 0 { newest } else { &self.live };
-        rng.choice(among).map(|&entry| &self.entries[entry])
+        // The cheaper of two, since its mutants will be cheap too.
+        let two = [rng.choice(among)?, rng.choice(among)?].map(|&entry| &self.entries[entry]);
+        two.into_iter().min_by_key(|entry| entry.hits)
     }
 
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         self.live.iter().map(|&entry| &self.entries[entry].pattern)
-    }
-
-    pub fn sites(&self) -> impl Iterator<Item = Site> {
-        self.reached.iter().copied()
     }
 }

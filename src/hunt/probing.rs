@@ -3,7 +3,7 @@
 use crate::evidence::Site;
 use crate::evidence::interface::Probing;
 use crate::evidence::probe::{Probe, Probed};
-use crate::growth::sites::{LEAST_COUNT, RUNAWAY_SLOPE};
+use crate::growth::sites::RUNAWAY_SLOPE;
 use crate::measure::Prober;
 use crate::model::Model;
 use crate::pattern::{InputKind, Pattern};
@@ -11,10 +11,6 @@ use crate::support::error::{Error, Result};
 
 /// The larger size of a probe over the smaller.
 pub const SPREAD: u64 = 4;
-
-/// How much larger than a scouted size a suspect is checked, and a new pattern is tried once.
-pub const CHECK_SCALE: u64 = 16;
-pub const FAR_SCALE: u64 = 32;
 
 /// The hits at which a call is stopped, on top of its fixed cost: when scouting, when checking, and
 /// as the last word, at about a third of a second.
@@ -88,8 +84,13 @@ impl<P: Prober> Bench<P> {
             (Stage::Check(size) | Stage::Last(size), _) => size,
             // Sorts and tables treat a few dozen items as a special case.
             (_, InputKind::Numbers) => 64,
-            _ => 16,
+            _ => 12,
         }
+    }
+
+    /// A check at this many steps of [`SPREAD`] above the scouted size.
+    pub fn check(&self, steps: u32) -> Stage {
+        Stage::Check(self.size(Stage::Scout) * SPREAD.pow(steps))
     }
 
     pub fn probe(&self, pattern: &Pattern, stage: Stage) -> Probe {
@@ -102,16 +103,14 @@ impl<P: Prober> Bench<P> {
             Stage::Last(_) => LAST_HITS,
             _ => SCOUT_HITS,
         };
-        // Half of what the least growth that counts would give, starting from one hit at size 1.
-        let least = (size as f64).powf(self.bounds.work.log(SPREAD as f64)) / 2.0;
+        // Any less is within what a few bytes for each repeat would take, or a constant.
+        let least_count = if self.bounds.work > SPREAD as f64 { 3 * size } else { size / 2 };
         let orders = Probing {
             hit_limit: hit_limit + 4 * self.fixed_hits,
             heap_limit: self.bounds.heap_limit,
             length: stage.length(pattern) as u64,
             proportional: size * 3 / 4,
-            least_count: (least as u64)
-                .clamp(size / 2, LEAST_COUNT.max(size))
-                .max(if self.bounds.work > SPREAD as f64 { LEAST_COUNT } else { 0 }),
+            least_count,
             growth: self.bounds.work,
             traces_constants: matches!(stage, Stage::Trace(_)),
             runs_both: sizes[0] != 0 && (!is_scouting || self.bounds.heap.is_some()),

@@ -82,6 +82,9 @@ fn plainer(atom: Atom, kind: InputKind) -> Vec<Atom> {
         InputKind::Numbers => Vec::new(),
     };
     let mut all: Vec<_> = plainest.into_iter().take_while(|&plain| plain != atom).collect();
+    if matches!((atom, kind), (Atom::Number(..), InputKind::Text)) {
+        all.push(Atom::Char('2'));
+    }
     if let (Atom::Number(term, form), InputKind::Numbers) = (atom, kind) {
         let terms = [
             Term::constant(0),

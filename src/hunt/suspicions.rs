@@ -15,11 +15,14 @@ const PATIENCE: f64 = 1.25;
 /// The same for a site that a lead explains. It may be a helper that another cause shares.
 const EXPLAINED_PATIENCE: f64 = 4.0;
 
+/// How often such a site is examined at most.
+const EXPLAINED_LOOKS: u64 = 3;
+
 /// A pattern under which these sites outgrew the bound at a check, or overran a limit.
 pub struct Suspicion {
     pub pattern: Pattern,
     pub stage: Stage,
-    /// The heaviest first.
+    /// The first is the one to follow: the heaviest or, for an overrun, the rarest.
     pub sites: Vec<Site>,
     pub has_overrun: bool,
 }
@@ -55,11 +58,19 @@ impl Suspicions {
         is_due
     }
 
-    pub fn add(&mut self, suspicion: Suspicion) {
+    pub fn add(&mut self, mut suspicion: Suspicion) {
         if suspicion.has_overrun && !self.is_due(&suspicion.sites) && !suspicion.sites.is_empty() {
             return;
         }
+        // Most overruns are of work that has a limit. One that has none goes its own way somewhere.
+        if suspicion.has_overrun {
+            suspicion.sites.sort_by_key(|site| self.seen.get(site).map(|&(count, _)| count));
+        }
         let key = suspicion.sites.first().copied().unwrap_or(Site::WHOLE_HEAP);
+        if self.is_explained(&suspicion.sites) && self.examined.get(&key) >= Some(&EXPLAINED_LOOKS)
+        {
+            return;
+        }
         let is_better = |other: &Suspicion| suspicion.pattern.length() < other.pattern.length();
         if self.waiting.get(&key).is_none_or(is_better) {
             self.waiting.insert(key, suspicion);
@@ -82,12 +93,17 @@ impl Suspicions {
     }
 
     /// What no lead explains comes first, then what has been looked at least.
-    pub fn next(&mut self) -> Option<Suspicion> {
+    pub fn next(&mut self, has_overrun: bool) -> Option<Suspicion> {
         let rank = |(site, suspicion): &(&Site, &Suspicion)| {
             let examined = self.examined.get(site).copied();
             (self.is_explained(&suspicion.sites), examined, suspicion.pattern.length())
         };
-        let site = *self.waiting.iter().min_by_key(rank)?.0;
+        let site = *self
+            .waiting
+            .iter()
+            .filter(|(_, one)| one.has_overrun == has_overrun)
+            .min_by_key(rank)?
+            .0;
         *self.examined.entry(site).or_default() += 1;
         self.waiting.shift_remove(&site)
     }

@@ -7,7 +7,7 @@ use crate::evidence::probe::Constant;
 use crate::pattern::{Atom, InputKind, Pattern, Term, WORD};
 
 /// Besides these, text starts with every ASCII punctuation mark. The last is a combining accent.
-const PLAIN_TEXT: &str = "aaA01   \n\n\t\r\0é漢😀\u{301}";
+const PLAIN_TEXT: &str = "aaA0129   \n\n\t\r\0é漢😀\u{301}";
 const PLAIN_BYTES: [u8; 12] = [0, 0, 1, 1, 2, 3, 4, 8, b'a', 0x7F, 0x80, 0xFF];
 
 /// A sample is cut into patterns of at most this many atoms, and only so many are taken.

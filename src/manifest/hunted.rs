@@ -5,7 +5,7 @@ use std::sync::Arc;
 use proc_macro2::{TokenStream, TokenTree};
 
 use super::{Code, Ladder, ScheduleChoice, Workload};
-use crate::model::{Law, Model, Role};
+use crate::model::{Model, Role};
 use crate::report::InputKind;
 use crate::support::error::{Error, Result};
 
@@ -20,7 +20,7 @@ impl Ladder {
 
     /// What a hunt holds it to. Few parsers need more than a sort does.
     pub fn bound(&self) -> Model {
-        self.complexity.clone().unwrap_or_else(|| Law::power(1.0, 1).model())
+        self.complexity.clone().unwrap_or_else(|| Model::parse("n log n").expect("a valid model"))
     }
 
     pub fn hunted(&self, kind: InputKind) -> Result<Self> {

@@ -157,7 +157,7 @@ fn listen(mut answers: ChildStdout) -> std::io::Result<Receiver<Vec<u8>>> {
 impl Prober for Lane<'_> {
     fn send(&mut self, probes: Vec<Probe>) -> Result<()> {
         self.waiting = probes.into();
-        self.ask(self.waiting.len())
+        if self.waiting.is_empty() { Ok(()) } else { self.ask(self.waiting.len()) }
     }
 
     fn receive(&mut self) -> Result<Vec<Probed>> {

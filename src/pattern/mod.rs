@@ -11,9 +11,6 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::report::InputKind;
 
-/// A counter in text starts here, so that it is a valid number and keeps its width.
-pub const FIRST_COUNT: u64 = 100_000;
-
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pattern(pub Vec<Piece>);
 
@@ -61,6 +58,8 @@ pub enum Index {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Form {
     Decimal,
+    /// In six digits, so that a counter's repeats all have one length.
+    Padded,
     /// In this many bytes, the least significant first or last.
     Little(u8),
     Big(u8),
@@ -98,6 +97,7 @@ impl Atom {
         };
         match form {
             Form::Decimal => _ = write!(bytes, "{value}"),
+            Form::Padded => _ = write!(bytes, "{value:06}"),
             Form::Little(width) => bytes.extend(value.to_le_bytes().iter().take(width.into())),
             Form::Big(width) => bytes.extend(value.to_le_bytes().iter().take(width.into()).rev()),
             Form::Varint => {

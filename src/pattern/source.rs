@@ -80,13 +80,14 @@ impl Template {
                 Atom::Char(brace @ ('{' | '}')) => self.text.extend([brace; 2]),
                 Atom::Char(other) => self.text.push(other),
                 Atom::Byte(byte) => self.text.push(byte.into()),
-                Atom::Number(term, _) => self.argument(bare(term, repeats)),
+                Atom::Number(term, Form::Padded) => self.argument("{:06}", bare(term, repeats)),
+                Atom::Number(term, _) => self.argument("{}", bare(term, repeats)),
             }
         }
     }
 
-    fn argument(&mut self, expression: String) {
-        self.text += "{}";
+    fn argument(&mut self, slot: &str, expression: String) {
+        self.text += slot;
         self.arguments.push(expression);
     }
 
@@ -123,7 +124,7 @@ fn text(parts: &[Part]) -> String {
     }
     let mut whole = Template::default();
     for (atoms, repeats) in parts {
-        if *repeats { whole.argument(repeated(atoms)) } else { whole.push(atoms, false) }
+        if *repeats { whole.argument("{}", repeated(atoms)) } else { whole.push(atoms, false) }
     }
     whole.finish()
 }
@@ -139,6 +140,7 @@ fn slices(atoms: &[Atom], repeats: bool) -> Vec<String> {
         let value = value(term, repeats);
         match form {
             Form::Decimal => format!("{value}.to_string().as_bytes()"),
+            Form::Padded => format!("format!(\"{{:06}}\", {value}).as_bytes()"),
             Form::Little(width) => format!("({value} as u{}).to_le_bytes()", 8 * width),
             Form::Big(width) => format!("({value} as u{}).to_be_bytes()", 8 * width),
             Form::Varint => {

@@ -11,6 +11,7 @@ mod authoring;
 mod ci;
 mod demo;
 mod evidence;
+mod hunting;
 mod manual;
 mod projects;
 mod revisions;

@@ -15,7 +15,7 @@ const PLACES: usize = 1 << 12;
 const FIRST_BLOCK: usize = 2 * PLACES;
 
 /// The hit limit is looked at whenever one count passes a multiple of this.
-const TICK: u64 = 1 << 16;
+const TICK: u64 = 1 << 12;
 
 /// A guard holds its block's index in the tables, or this if the block is watched.
 const WATCHED: u32 = 0;
@@ -97,7 +97,7 @@ fn spend(hits: u64) {
 pub fn hits(index: usize, count: u64) -> u64 {
     match index {
         FIRST_BLOCK.. => count,
-        _ if index % 2 == 0 => 0,
+        _ if index & 1 == 0 => 0,
         _ => count / BYTES_PER_HIT,
     }
 }
@@ -114,6 +114,7 @@ fn address(block: usize) -> u64 {
 
 pub fn set_limit(hits: u64) {
     LIMIT.store(hits, Relaxed);
+    SPENT.store(0, Relaxed);
 }
 
 /// Sends the blocks that are `watched` to the stack sampler, and has all others counted.

@@ -10,6 +10,9 @@ use crate::render::plot::Plot;
 use crate::report::{AutoFit, LadderReport};
 use crate::support::inert;
 
+/// A hunt may have many findings, so each shows its first line and only this many callers.
+const FINDING_CALLERS: usize = 2;
+
 pub fn ladder(page: &mut Page, ladder: &LadderReport, options: Options) {
     page.heading(&ladder.name, &words::facts(ladder));
     // Of a finding, the input matters more than the rungs.
@@ -25,9 +28,12 @@ pub fn ladder(page: &mut Page, ladder: &LadderReport, options: Options) {
         page.gap();
         inert::lines(error).for_each(|line| page.line(&[INDENT, &line].concat()));
     }
-    for blame in &ladder.blame {
+    let is_brief = ladder.found.is_some() && !options.verbose;
+    for blame in ladder.blame.iter().take(if is_brief { 1 } else { usize::MAX }) {
+        let mut blamed = Snippet::new(ladder, blame);
+        blamed.callers.truncate(if is_brief { FINDING_CALLERS } else { usize::MAX });
         page.gap();
-        snippet(page, &Snippet::new(ladder, blame));
+        snippet(page, &blamed);
     }
     if let Some(fit) = &ladder.auto_fit {
         page.gap();
