@@ -106,6 +106,14 @@ impl Contest {
         Ok(())
     }
 
+    pub fn score_hunts(&mut self, selects: impl Fn(&str, &[&str]) -> bool) -> Result<()> {
+        let fuzzes = self.has(Contestant::Libfuzzer);
+        if self.has(Contestant::Hunt) || fuzzes {
+            self.results.hunts = crate::hunting::score(&self.tool, fuzzes, selects)?;
+        }
+        Ok(())
+    }
+
     pub fn time_edits(&mut self) {
         if self.has(Contestant::Edit) {
             eprintln!("timing edits");

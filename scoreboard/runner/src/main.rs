@@ -17,6 +17,7 @@
 //! | cargo ladder: default settings, and `--metric time` | all | `consistent`; the suggestion is the true law |
 //! | cargo ladder, on `(MODEL) / sqrt(n)` | laws from `sqrt(n)` up | `slower` |
 //! | cargo ladder, on the `everyday` package | its workloads | as `everyday.rs` says |
+//! | `cargo ladder hunt`, and libFuzzer | the bugs in `bugs.toml` | as `hunting.rs` and `peers/libfuzzer.rs` say |
 //! | lean-bench's protocol | all; naming on its six laws | within tolerance; the first model is the true law |
 //! | bigoish | all but exponentials and factorials | its assertion of the true law passes |
 //! | Google Benchmark | its six laws | the best fit is the true law |
@@ -30,6 +31,7 @@ mod busy;
 mod contest;
 mod edit;
 mod everyday;
+mod hunting;
 mod law;
 mod package;
 mod peers;
@@ -117,7 +119,11 @@ fn score(options: &Options) -> Result<()> {
         options.save(&contest.results)?;
     }
     contest.score_everyday(|name, tags| options.selects(name, tags))?;
-    ensure!(workloads.len() + contest.results.everyday.len() > 0, "no workload matches --filter");
+    contest.score_hunts(|name, tags| options.selects(name, tags))?;
+    ensure!(
+        workloads.len() + contest.results.everyday.len() + contest.results.hunts.len() > 0,
+        "no workload matches --filter"
+    );
     contest.time_edits();
     print!("{}", tables::render(&contest.results));
     options.save(&contest.results)

@@ -42,6 +42,19 @@ impl Package {
         Ok(copy)
     }
 
+    /// A package of one source file. What an earlier run built for it is kept.
+    pub fn generate(name: &str, mut manifest: Table, file: &str, source: &str) -> Result<Self> {
+        let package = Self::at(scratch(name));
+        manifest.insert("workspace".to_owned(), Table::new().into());
+        if let Value::Table(table) = manifest.entry("package").or_insert(Table::new().into()) {
+            table.extend(toml::toml! { name = name edition = "2021" });
+        }
+        fs::create_dir_all(package.folder.join("src"))?;
+        fs::write(package.folder.join("src").join(file), source)?;
+        fs::write(package.folder.join("Cargo.toml"), manifest.to_string())?;
+        Ok(package)
+    }
+
     /// Replaces each declared model by what `replace` makes of it, and drops ladders that get none.
     pub fn replace_models(&self, replace: impl Fn(&str) -> Option<String>) -> Result<()> {
         self.edit_manifest(|manifest| {

@@ -4,8 +4,8 @@ use cargo_ladder::report::Verdict;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::everyday;
 use crate::workload::Workload;
+use crate::{everyday, hunting};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -24,6 +24,10 @@ pub enum Contestant {
     GoogleBenchmark,
     /// cargo ladder with default settings, on the everyday workloads
     Everyday,
+    /// `cargo ladder hunt` with default settings, on real bugs
+    Hunt,
+    /// libFuzzer on the same bugs, for ten times as long
+    Libfuzzer,
     /// Not an accuracy score: the time from an edit of the demo to a new verdict
     Edit,
 }
@@ -41,6 +45,8 @@ impl Contestant {
             Self::Bigoish => "bigoish 0.1.4",
             Self::GoogleBenchmark => "Google Benchmark",
             Self::Everyday => "cargo ladder, everyday code",
+            Self::Hunt => "cargo ladder hunt",
+            Self::Libfuzzer => "libFuzzer",
             Self::Edit => "edit to verdict",
         }
     }
@@ -52,6 +58,7 @@ pub struct Results {
     pub busy: bool,
     pub rows: Vec<Row>,
     pub everyday: Vec<everyday::Row>,
+    pub hunts: Vec<hunting::Row>,
     /// Builds, and edits to verdicts.
     pub timings: Vec<Timing>,
     /// What was skipped, and why.

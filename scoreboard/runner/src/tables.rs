@@ -2,8 +2,8 @@
 
 use cargo_ladder::report::Verdict;
 
-use crate::everyday;
 use crate::results::{Contestant, Results, Row, median};
+use crate::{everyday, hunting};
 
 const OURS: [Contestant; 3] = [Contestant::Ladder, Contestant::Understated, Contestant::Time];
 const NOT_SCORED: &str = "–";
@@ -21,6 +21,7 @@ pub fn render(results: &Results) -> String {
         accuracy("Held-out set", &held_out),
         accuracy("Both sets", together),
         everyday(&results.everyday),
+        hunts(&results.hunts),
         time_ratios(&all),
         table("Builds and edits", "what | seconds", timings),
         misses(&all),
@@ -94,6 +95,23 @@ fn everyday(rows: &[everyday::Row]) -> String {
             "workload | verdict | law | right line | reason",
             missed,
         )
+}
+
+fn hunts(rows: &[hunting::Row]) -> String {
+    let yes_or_no = |found| if found { "yes" } else { "no" }.to_owned();
+    let lines = rows.iter().map(|row| {
+        vec![
+            format!("{}{}", row.name, if row.held_out { " (held out)" } else { "" }),
+            row.found_after.map_or("not found".to_owned(), |seconds| format!("{seconds:.1}")),
+            row.findings.to_string(),
+            row.candidates.to_string(),
+            format!("{:.1}", row.search_seconds),
+            format!("{:.1}", row.seconds),
+            row.fuzzed.map_or(NOT_SCORED.to_owned(), yes_or_no),
+        ]
+    });
+    let header = "crate | found after | findings | patterns | searching | in all | libFuzzer";
+    table("Hunting", header, lines)
 }
 
 fn time_ratios(rows: &[&Row]) -> String {

@@ -44,6 +44,12 @@ impl Tool {
         Ok((report(&finished)?.ladders, finished.seconds))
     }
 
+    /// The package's hunts, with default settings.
+    pub fn hunt(&self, package: &Package) -> Result<Report> {
+        let mut command = package.command(&self.0);
+        report(&process::run(command.args(["hunt", "--format", "json"]), process::BUILD_TIMEOUT)?)
+    }
+
     /// What lean-bench would say of one ladder: its series rule, and the first of its six models.
     pub fn judge_as_lean_bench(
         &self,

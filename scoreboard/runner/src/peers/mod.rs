@@ -2,6 +2,7 @@
 
 mod bigoish;
 pub mod google;
+pub mod libfuzzer;
 
 use std::process::Command;
 
