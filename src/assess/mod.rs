@@ -55,6 +55,12 @@ pub fn declared(ladder: &Ladder) -> LadderReport {
         variable: ladder.variable().map(str::to_owned),
         complexity: text(&ladder.complexity),
         space_complexity: text(&ladder.space),
+        setup: ladder
+            .workload
+            .setup
+            .as_ref()
+            .or(ladder.workload.setup_each.as_ref())
+            .map(|code| code.text.clone()),
         tags: ladder.tags.clone(),
         known: ladder.known.clone(),
         regression_threshold: ladder.settings.regression_threshold,

@@ -35,6 +35,7 @@ impl Assessment<'_> {
             judgement.window.overreached.map(overreach),
             law.and_then(|law| self.log_factor(law)),
             self.costly_drop(),
+            self.faulty_declaration(),
         ];
         notes.into_iter().flatten().collect()
     }
@@ -69,6 +70,36 @@ impl Assessment<'_> {
                 "it looks like {law}, a log factor {side} than declared, which the tolerance admits"
             )
         })
+    }
+
+    /// If a conviction is likely to be the declaration's doing, and not the code's.
+    fn faulty_declaration(&self) -> Option<String> {
+        let rungs = self.judgement.window.history();
+        let (top, model) = (self.judgement.window.top()?, self.claim.complexity?);
+        let slope = |bytes: &dyn Fn(&Measurement) -> Option<u64>| {
+            let points = rungs.iter().filter_map(|m| Some((m.size(), bytes(m)?.max(1) as f64)));
+            Growth::of(&Curve::new(points, true)).mean
+        };
+        let declared = model.ln_growth(top.size() / 2, top.size()) / std::f64::consts::LN_2;
+        let (input, own) = (
+            slope(&|m| Some(m.counts.as_ref()?.setup_heap_bytes)),
+            slope(&|m| m.rung.peak_heap_bytes),
+        );
+        let variable = &self.spelling.variable;
+        match () {
+            () if !self.judgement.convicts() || self.judgement.metric() == Metric::Space => None,
+            () if input > declared.max(1.0) + RUNAWAY_SLOPE => Some(format!(
+                "the input itself grows faster than {variable}, about as {variable}^{input:.1}; if the \
+                 model is meant in terms of its length, make the setup give {variable} items"
+            )),
+            () if declared < RUNAWAY_SLOPE && input.min(own) > 1.0 - RUNAWAY_SLOPE => {
+                Some(format!(
+                    "the call allocates in proportion to {variable}, as one does that finds its buffer full \
+                 at every size; for an amortised cost, measure {variable} calls against a model {variable} times as large"
+                ))
+            }
+            () => None,
+        }
     }
 
     /// If dropping the result outgrows both the call and the size.

@@ -49,6 +49,11 @@ impl<'a> Locator<'a> {
                 || place.function == CLIMB)
     }
 
+    /// Whether the place is in the user's own repository, the declaration included.
+    pub(super) fn is_own(&self, place: &Place) -> bool {
+        self.is_generated(place) || self.in_repository(&self.real_path(place)).is_some()
+    }
+
     pub fn frame(&self, place: &Place, ladder: &Ladder, built: &Built) -> Frame {
         let line = place.line.unwrap_or(1);
         if Path::new(&place.file) == built.file {

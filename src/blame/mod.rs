@@ -7,6 +7,7 @@ mod frames;
 mod gains;
 mod limits;
 mod reach;
+mod role;
 mod suspects;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use std::time::Instant;
 
 pub use frames::Locator;
 pub use gains::gains;
+use role::Role;
 pub use suspects::CHEAP_HITS;
 use suspects::Suspect;
 pub use work::Work;
@@ -182,17 +184,24 @@ fn lines(suspect: &Suspect, stacks: Vec<Stack>, inquiry: &Inquiry) -> Vec<Blame>
     let Inquiry { ladder, built, locator, spelling, .. } = *inquiry;
     let total = stacks.len() as f64;
     let mut by_function: HashMap<_, Vec<(Option<String>, Stack)>> = HashMap::new();
+    let mut roles = HashMap::new();
     for mut stack in stacks {
-        let first = stack.iter().position(|place| locator.is_shown(place, built));
-        let inside = first
-            .and_then(|first| stack[..first].last())
-            .filter(|place| place.is_std())
-            .map(|place| place.function.clone());
-        stack.retain(|place| locator.is_shown(place, built));
+        let mut is_worth_naming = |place: &Place, leads: bool| {
+            let role = roles.entry(place.clone()).or_insert_with(|| Role::of(place, inquiry));
+            *role == Role::Named || *role == Role::Plumbing && !leads
+        };
+        let first = stack.iter().position(|place| is_worth_naming(place, true));
+        let skipped = stack.drain(..first.unwrap_or(stack.len())).next_back();
+        let inside = skipped.filter(|place| place.is_std() || locator.is_shown(place, built));
+        let inside = inside.map(|place| place.function);
+        stack.retain(|place| is_worth_naming(place, false));
         name_closures(&mut stack);
         // Recursion repeats its lines, and each is worth naming once.
         let mut seen = std::collections::HashSet::new();
         stack.retain(|place| seen.insert((place.file.clone(), place.line)));
+        // However deep the dependencies go, the user's own line is the one to act on.
+        let own = stack.iter().position(|place| locator.is_own(place)).unwrap_or(0);
+        stack.drain(own.min(MOST_FRAMES - 2)..own);
         stack.truncate(MOST_FRAMES);
         if let Some(place) = stack.first() {
             by_function

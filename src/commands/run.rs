@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::cli::Run;
 use super::gate::Gate;
 use crate::output::Output;
-use crate::render::human::Families;
 use crate::report::Outcome;
 use crate::session::{self, Job, Wanted};
 use crate::support::error::Result;
@@ -33,12 +32,9 @@ pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<O
         },
         against: gate.against(),
     };
-    let mut families = None;
     let (mut report, roster) =
         session::measure(Path::new("."), &job, progress, &mut |one, all| {
-            let names = all.iter().map(|ladder| (&*ladder.package, &*ladder.name));
-            let families = families.get_or_insert_with(|| Families::new(names));
-            output.ladder(one, !compares && families.is_one_of_many(&one.package, &one.name))
+            output.ladder(one, !compares && all.len() > 1)
         })?;
     let still_declared = |saved: &_| roster.holds(saved);
     report.baseline = report.baseline.take().or_else(|| gate.missing(&report));

@@ -162,7 +162,7 @@ impl<'a> Job<'a> {
         self.timed |= ladder.settings.metric != MetricChoice::Steps;
         self.counted |= ladder.settings.metric != MetricChoice::Time;
         if self.counted && !CAN_COUNT {
-            self.fall_back("counting needs x86-64 Linux".to_owned());
+            self.fall_back("counting needs Linux, on x86-64 or aarch64".to_owned());
         }
         Ok(())
     }
@@ -339,7 +339,7 @@ impl Builder<'_> {
 
     /// Checks that the executables hold the selection, and that the counted one counts.
     fn finish(&self, job: &mut Job, output: &Output) -> Result<()> {
-        let mut harness = Harness::default();
+        let mut harness = Harness { runner: self.cargo.runner(), ..Harness::default() };
         for flavour in job.flavours() {
             let bench = job.unit.bench_name(flavour);
             let executable = output.executables[&bench].clone();

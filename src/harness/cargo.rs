@@ -61,7 +61,10 @@ impl<'a> Cargo<'a> {
                 Some(target) if target.is_bin() => Original::Binary(target.name.clone()),
                 Some(_) => Original::Library,
             };
-            (unit.bench_name(flavour), HarnessPlan { flavour, unit: unit.key(), copy_of })
+            (
+                unit.bench_name(flavour),
+                HarnessPlan { flavour, unit: unit.key(), copy_of, is_test: unit.is_test },
+            )
         };
         let root = workspace.root();
         let plan = Plan {
@@ -75,7 +78,7 @@ impl<'a> Cargo<'a> {
                 .collect(),
         };
         let plan = serde_json::to_string(&plan).map_err(|e| Error::file("use", root, e))?;
-        let mut config = manifests::repointed_patches(workspace, shadow)?;
+        let mut config = manifests::repointed_patches(workspace, shadow);
         config.extend(workspace.origin.iter().flat_map(|origin| origin.config.clone()));
         Ok(Self { workspace, shadow, progress, packages, config, plan })
     }
@@ -101,7 +104,7 @@ impl<'a> Cargo<'a> {
             values.iter().map(|v| format!("{flag}={v}")).collect::<Vec<_>>()
         };
         let build = CargoBuild::new()
-            .manifest_path(self.shadow.path(&self.workspace.root().join("Cargo.toml")))
+            .manifest_path(self.shadow.path(&self.workspace.manifest()))
             .profile(flags.profile())
             .target_dir(&folder)
             .env("CARGO_BUILD_BUILD_DIR", &folder)
@@ -172,6 +175,10 @@ impl<'a> Cargo<'a> {
         Ok(output)
     }
 
+    pub fn runner(&self) -> Vec<OsString> {
+        self.workspace.runner()
+    }
+
     /// The variables that `cargo bench` would set for this bench.
     pub fn environment(
         &self,
@@ -202,13 +209,7 @@ impl<'a> Cargo<'a> {
         ]
         .map(|(name, value)| (name.into(), value.into()))
         .into();
-        let configured = self
-            .workspace
-            .config
-            .env
-            .iter()
-            .filter(|(name, set)| set.force || env::var_os(name).is_none());
-        variables.extend(configured.map(|(name, set)| (name.into(), set.value.clone())));
+        variables.extend(workspace::config::variables(self.workspace.current_dir()));
 
         let scripts = &output.build_scripts;
         for script in scripts

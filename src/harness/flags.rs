@@ -50,6 +50,22 @@ impl Flags {
         self.0.iter_mut().filter(move |flag| std::mem::replace(&mut is_next, **flag == name))
     }
 
+    /// Drops the linker's orders to strip. Steps are weighed and blamed by the line tables.
+    pub fn keep_symbols(&mut self) {
+        let strips = |word: &str| ["-s", "-S", "--strip-all", "--strip-debug"].contains(&word);
+        // `-g` means nothing to a linker, or to the compiler that drives it.
+        let kept = |words: &str, between| {
+            let words = words.split(between).map(|word| if strips(word) { "-g" } else { word });
+            words.collect::<Vec<_>>().join(between)
+        };
+        for flag in &mut self.0 {
+            let option = flag.to_str().and_then(|flag| flag.split_once('='));
+            if let Some((name, words)) = option.filter(|(name, _)| name.contains("link-arg")) {
+                *flag = format!("{name}={}", kept(&kept(words, " "), ",")).into();
+            }
+        }
+    }
+
     pub fn is_optimised(&self) -> bool {
         !matches!(self.codegen("opt-level"), None | Some("0"))
     }

@@ -14,7 +14,7 @@ pub fn take(harness: &Harness, executable: &Path, shadow: &Shadow) -> Result<(In
     let failed = |cause: String| Error::file("run the harness", executable, cause);
     let folder = shadow.exchange_folder()?;
     let stderr = Tail::default();
-    let mut command = harness.command(executable);
+    let mut command = harness.start(executable);
     command.arg(folder.path()).stdout(Stdio::null());
     let child =
         Group::spawn(&mut command, stderr.clone().drain()).map_err(|e| failed(e.to_string()))?;

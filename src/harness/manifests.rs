@@ -11,7 +11,7 @@ use super::shadow::{self, Edited, Shadow};
 use super::unit::Unit;
 use crate::manifest::LADDERS_KEY;
 use crate::support::error::{Error, Result};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, config};
 
 /// A feature that no package has. Cargo builds a package's binaries before its benches, which
 /// would be wasted work, unless they need a feature that is off. They cannot just be removed,
@@ -99,11 +99,9 @@ fn replace_targets(manifest: &mut Table, package: &Package, units: &[&Unit], sha
 }
 
 /// `--config` values that make the path patches of Cargo's configuration lead into the shadow.
-pub fn repointed_patches(workspace: &Workspace, shadow: &Shadow) -> Result<Vec<String>> {
+pub fn repointed_patches(workspace: &Workspace, shadow: &Shadow) -> Vec<String> {
     let mut values = Vec::new();
-    for file in cargo_config2::Walk::new(workspace.current_dir()) {
-        let base = file.ancestors().nth(2).unwrap_or(&file);
-        let config = parse(&file)?;
+    for config::File { base, table: config } in config::files(workspace.current_dir()) {
         for (source, patches) in config.get("patch").and_then(Value::as_table).into_iter().flatten()
         {
             for (name, patch) in patches.as_table().into_iter().flatten() {
@@ -118,5 +116,5 @@ pub fn repointed_patches(workspace: &Workspace, shadow: &Shadow) -> Result<Vec<S
     }
     // The nearest file wins, and so does the last argument.
     values.reverse();
-    Ok(values)
+    values
 }

@@ -25,7 +25,7 @@ mod unit;
 pub mod wrapper;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
@@ -40,7 +40,8 @@ use crate::evidence::Site;
 use crate::manifest::Workload;
 use crate::support::error::{Error, Span};
 
-const CAN_COUNT: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
+const CAN_COUNT: bool =
+    cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"));
 
 /// Room for a few million frames. Only what is used is ever backed by memory.
 pub const STACK_BYTES: u64 = 512 << 20;
@@ -68,6 +69,8 @@ pub struct Harness {
     /// Why there is no counted build, although one was wanted.
     pub uncounted: Option<String>,
     environment: Vec<(OsString, OsString)>,
+    /// An emulator and its arguments, for another machine's executables.
+    runner: Vec<OsString>,
 }
 
 pub struct Counted {
@@ -92,6 +95,16 @@ impl Counted {
 }
 
 impl Harness {
+    /// The command that runs one of its executables.
+    pub fn start(&self, executable: &Path) -> Command {
+        let Some((runner, arguments)) = self.runner.split_first() else {
+            return self.command(executable);
+        };
+        let mut command = self.command(runner);
+        command.args(arguments).arg(executable);
+        command
+    }
+
     /// A command for `program`, with the environment that the workloads expect.
     pub fn command(&self, program: impl Into<OsString>) -> Command {
         let mut command = Command::new(program.into());

@@ -17,6 +17,8 @@ pub struct ModuleEnd {
     pub file: PathBuf,
     /// The closing brace of an inline module; `None` for the end of the file.
     pub offset: Option<usize>,
+    /// Whether the module, or one around it, is behind `#[cfg(test)]`.
+    pub is_test: bool,
 }
 
 /// A module's tokens, and the folders that its `mod` items are looked up in.
@@ -35,7 +37,7 @@ pub fn find(root: &Path, path: &[&str]) -> Vec<ModuleEnd> {
 fn in_file(file: &Path, for_children: PathBuf, path: &[&str]) -> Vec<ModuleEnd> {
     let Ok(text) = fs::read_to_string(file) else { return Vec::new() };
     if path.is_empty() {
-        return vec![ModuleEnd { file: paths::tidy(file), offset: None }];
+        return vec![ModuleEnd { file: paths::tidy(file), offset: None, is_test: false }];
     }
     let scope = Scope {
         tokens: tokens(&text),
@@ -49,7 +51,7 @@ fn in_file(file: &Path, for_children: PathBuf, path: &[&str]) -> Vec<ModuleEnd> 
 fn in_scope(scope: &Scope, path: &[&str]) -> Vec<ModuleEnd> {
     let tokens: Vec<_> = scope.tokens.clone().into_iter().collect();
     let mut found = Vec::new();
-    let mut moved_to = Vec::new();
+    let (mut moved_to, mut is_test) = (Vec::new(), false);
     let mut rest = &tokens[..];
     while let [first, after @ ..] = rest {
         rest = after;
@@ -57,14 +59,20 @@ fn in_scope(scope: &Scope, path: &[&str]) -> Vec<ModuleEnd> {
             (TokenTree::Ident(keyword), [TokenTree::Ident(name), body, after @ ..])
                 if keyword == "mod" =>
             {
-                let moved_to = std::mem::take(&mut moved_to);
+                let (moved_to, is_test) =
+                    (std::mem::take(&mut moved_to), std::mem::take(&mut is_test));
                 if name.to_string().trim_start_matches("r#") == path[0] {
-                    found.extend(enter(scope, path, body, &moved_to));
+                    let ends = enter(scope, path, body, &moved_to).into_iter();
+                    found.extend(
+                        ends.map(|end| ModuleEnd { is_test: is_test || end.is_test, ..end }),
+                    );
                 }
                 rest = after;
             }
             (TokenTree::Group(group), _) if group.delimiter() == Delimiter::Bracket => {
                 path_attributes(group.stream(), &mut moved_to);
+                let attribute = group.stream().to_string().replace(' ', "");
+                is_test |= attribute == "cfg(test)" || attribute.starts_with("cfg(all(test,");
             }
             (TokenTree::Group(group), _) => {
                 let (for_children, for_path_attributes) =
@@ -76,8 +84,11 @@ fn in_scope(scope: &Scope, path: &[&str]) -> Vec<ModuleEnd> {
                     for_path_attributes,
                 };
                 found.extend(in_scope(&inner, path));
+                is_test &= group.delimiter() != Delimiter::Brace;
             }
-            (TokenTree::Punct(end), _) if end.as_char() == ';' => moved_to.clear(),
+            (TokenTree::Punct(end), _) if end.as_char() == ';' => {
+                (moved_to, is_test) = (Vec::new(), false)
+            }
             _ => {}
         }
     }
@@ -93,6 +104,7 @@ fn enter(scope: &Scope, path: &[&str], body: &TokenTree, moved_to: &[String]) ->
             vec![ModuleEnd {
                 file: paths::tidy(scope.file),
                 offset: Some(body.span_close().byte_range().start),
+                is_test: false,
             }]
         }
         (TokenTree::Group(body), rest) => {
@@ -187,7 +199,8 @@ mod tests {
             fs::write(path, text).unwrap();
         }
         let find = |path: &[&str]| find(&folder.path().join("lib.rs"), path);
-        let end = |file, offset| [ModuleEnd { file: folder.path().join(file), offset }];
+        let end =
+            |file, offset| [ModuleEnd { file: folder.path().join(file), offset, is_test: false }];
         assert_eq!(find(&["a", "c"]), end("a/c/mod.rs", None));
         assert_eq!(find(&["inline", "b"]), end("inline/b.rs", None));
         assert_eq!(find(&["inline", "deep"]), end("lib.rs", root.find('}')));

@@ -66,7 +66,7 @@ pub const COUNTER: Part = Part {
     // As part of an executable, it reaches its thread-local table in one instruction.
     flags: &[
         "--crate-name=counter",
-        "--edition=2024",
+        "--edition=2021",
         "--emit=obj",
         "-Copt-level=3",
         "-Cpanic=abort",
@@ -102,7 +102,7 @@ impl Part {
         }
         let sources = output.with_extension("sources");
         for (path, text) in self.files {
-            shadow::write(&sources.join(path), text, LONG_AGO)?;
+            shadow::write(&sources.join(path), &in_edition_2021(text), LONG_AGO)?;
         }
         let partial = output.with_extension("partial");
         let mut command = Command::new(rustc);
@@ -121,4 +121,12 @@ impl Part {
         fs::rename(&partial, &output).map_err(io)?;
         Ok(output)
     }
+}
+
+/// These files are linted as a part of this package, whose edition asks for two spellings that
+/// compilers before 1.82 do not know.
+fn in_edition_2021(source: &str) -> String {
+    source
+        .replace("unsafe extern \"C\" {", "extern \"C\" {")
+        .replace("unsafe(no_mangle)", "no_mangle")
 }

@@ -13,6 +13,7 @@ use std::time::Duration;
 use filetime::FileTime;
 
 use crate::process;
+use crate::report::STEP_VERSION;
 use crate::support::error::{Error, Result};
 use crate::support::paths;
 use crate::support::progress::Progress;
@@ -82,6 +83,12 @@ impl Shadow {
                 TryLockError::WouldBlock => thread::sleep(Duration::from_millis(20)),
             }
             announced = true;
+        }
+        // Cargo cannot tell that libraries which were built for other steps are out of date.
+        let (stamp, version) = (kept.join("step-version"), STEP_VERSION.to_string());
+        if !read(&stamp).is_ok_and(|earlier| earlier == version) {
+            let _ = fs::remove_dir_all(kept.join("build"));
+            write(&stamp, &version, LONG_AGO)?;
         }
         let scratch = kept.join("shadow");
         Ok(Self::new(target, kept, scratch, Some(lock)))
@@ -158,6 +165,21 @@ impl Shadow {
         Ok(path)
     }
 
+    /// Tools such as cargo-patch keep path dependencies there. The builds are left out.
+    fn link_packages_in_target(&self, mirror: &Path) -> Result<()> {
+        let entries =
+            |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path());
+        let is_package = |folder: PathBuf| folder.join("Cargo.toml").is_file();
+        let target = below(mirror, &self.target);
+        for real in
+            entries(&self.target).filter(|real| entries(real).chain([real.clone()]).any(is_package))
+        {
+            fs::create_dir_all(&target).map_err(|e| Error::file("create", &target, e))?;
+            link(&real, &below(mirror, &real))?;
+        }
+        Ok(())
+    }
+
     /// Fills the folders that lead down to the `own` paths with links to all else that they hold.
     fn link_around(&self, mirror: &Path, own: BTreeSet<&Path>) -> Result<()> {
         let folders: BTreeSet<&Path> =
@@ -166,7 +188,11 @@ impl Shadow {
             // A folder on the way down may be one that we can pass through but not list.
             for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
                 let real = entry.path();
-                if !folders.contains(&*real) && !own.contains(&*real) && real != self.target {
+                if folders.contains(&*real) || own.contains(&*real) {
+                    continue;
+                } else if real == self.target {
+                    self.link_packages_in_target(mirror)?;
+                } else {
                     link(&real, &below(mirror, &real))?;
                 }
             }

@@ -17,6 +17,8 @@ pub struct Unit<'a> {
     /// The library or binary whose source the harness is a copy of. With `None`, the harness is
     /// a crate of its own that uses the library from outside.
     pub inside: Option<&'a Target>,
+    /// Whether it is compiled with `cfg(test)`, for a module that exists only then.
+    pub is_test: bool,
 }
 
 /// Where in a unit a ladder's expressions stand.
@@ -34,7 +36,7 @@ impl<'a> Unit<'a> {
     pub fn key(&self) -> u64 {
         let (name, kind) =
             self.inside.map_or(("", ""), |t| (&t.name, if t.is_bin() { "bin" } else { "lib" }));
-        hash::stable(&[&self.package.name, name, kind])
+        hash::stable(&[&self.package.name, name, kind, if self.is_test { "test" } else { "" }])
     }
 
     pub fn library(&self) -> Option<&'a Target> {
@@ -78,7 +80,7 @@ impl<'a> Unit<'a> {
 
 /// Decides where `workload` is evaluated.
 pub fn place<'a>(package: &'a Package, workload: &Workload) -> Result<Placement<'a>> {
-    let outside = Unit { package, inside: None };
+    let outside = Unit { package, inside: None, is_test: false };
     let library = outside.library().filter(|_| workload.bin.is_none());
     if library.is_some() && workload.module.is_none() {
         return Ok(Placement { unit: outside, module: String::new(), module_ends: Vec::new() });
@@ -102,9 +104,10 @@ pub fn place<'a>(package: &'a Package, workload: &Workload) -> Result<Placement<
         for &target in &targets {
             let ends = modules::find(Path::new(&target.src_path), path);
             if !ends.is_empty() {
+                let is_test = ends.iter().all(|end| end.is_test);
                 let module_ends = if path.is_empty() { Vec::new() } else { ends };
                 return Ok(Placement {
-                    unit: Unit { package, inside: Some(target) },
+                    unit: Unit { package, inside: Some(target), is_test },
                     module: path.join("::"),
                     module_ends,
                 });

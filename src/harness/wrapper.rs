@@ -1,7 +1,7 @@
 //! The tool as Cargo's `RUSTC_WRAPPER`: it adds to rustc's flags what measuring needs, and leaves
 //! the rest as `cargo bench` has it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -17,8 +17,9 @@ use crate::process;
 use crate::support::error::{Error, Result};
 use crate::support::hash;
 
-/// Holds the [`Plan`], and so marks a process as the wrapper.
-pub const PLAN_VARIABLE: &str = "CARGO_LADDER_WRAPPER";
+/// Holds the [`Plan`], and so marks a process as the wrapper. Were its name to start with `CARGO_`,
+/// sccache would make it part of every key.
+pub const PLAN_VARIABLE: &str = "LADDER_WRAPPER_PLAN";
 
 /// The `cfg` that switches on what was added to a module, in its own unit's harness only.
 pub const UNIT_CFG: &str = "cargo_ladder_unit";
@@ -41,7 +42,8 @@ const COUNTED_LINKER_FLAGS: [&str; 11] = [
 
 /// The C functions that the counter stands in front of.
 const WRAPPED: &str = "memcpy memmove memset memcmp bcmp memchr memrchr strlen \
-    malloc calloc realloc posix_memalign free \
+    malloc calloc realloc posix_memalign aligned_alloc memalign strdup malloc_usable_size free \
+    _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm \
     read write pread pwrite pread64 pwrite64 readv writev preadv pwritev \
     recv send recvfrom sendto recvmsg sendmsg sendfile64 splice copy_file_range syscall";
 
@@ -55,7 +57,7 @@ pub struct Plan {
     /// The wrapper that the user has configured, which runs inside this one.
     pub inner_wrapper: Option<PathBuf>,
     /// By crate name.
-    pub harnesses: HashMap<String, HarnessPlan>,
+    pub harnesses: BTreeMap<String, HarnessPlan>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -63,6 +65,8 @@ pub struct HarnessPlan {
     pub flavour: Flavour,
     pub unit: u64,
     pub copy_of: Original,
+    /// Whether `cfg(test)` is on.
+    pub is_test: bool,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -168,13 +172,23 @@ fn for_harness(
     ]);
     let folder = plan.runtime_folder.join(format!("{key:016x}"));
 
-    flags.remove_pair("--cfg", "test");
+    if !harness.is_test {
+        flags.remove_pair("--cfg", "test");
+    }
+    flags.keep_symbols();
     flags.add([format!("--cfg={UNIT_CFG}=\"{}\"", harness.unit), "-Cstrip=none".to_owned()]);
     // Lets it find a standard library that is linked dynamically, as Cargo's own benches do.
-    flags.add(["-Crpath=yes"]);
+    if !flags.values("-C").any(|option| option.contains("+crt-static")) {
+        flags.add(["-Crpath=yes"]);
+    }
     flags.add(process::large_stack_flag(STACK_BYTES));
     match &harness.copy_of {
-        Original::Binary(name) => _ = command.env("CARGO_BIN_NAME", name),
+        Original::Binary(name) => {
+            command.env("CARGO_BIN_NAME", name);
+            flags.add(
+                link_arguments_of(name).iter().map(|argument| format!("-Clink-arg={argument}")),
+            );
+        }
         Original::Library => {
             let noted = native_libraries_file().and_then(|file| fs::read_to_string(file).ok());
             flags.add(
@@ -231,6 +245,19 @@ fn note_native_libraries(flags: &Flags) -> Result<()> {
         }
         None => Ok(()),
     }
+}
+
+/// What the build script asked for on behalf of a binary. To Cargo, its harness is a bench.
+fn link_arguments_of(binary: &str) -> Vec<String> {
+    let output = env::var_os("OUT_DIR").map(|folder| Path::new(&folder).with_file_name("output"));
+    let said = output.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
+    let keys = ["rustc-link-arg-bins=".to_owned(), format!("rustc-link-arg-bin={binary}=")];
+    let orders = said.lines().filter_map(|line| line.strip_prefix("cargo:"));
+    let argument = |order: &str| {
+        keys.iter()
+            .find_map(|key| Some(order.trim_start_matches(':').strip_prefix(key)?.to_owned()))
+    };
+    orders.filter_map(argument).collect()
 }
 
 /// Beside the build script's output folder.

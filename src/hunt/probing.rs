@@ -2,7 +2,7 @@
 
 use crate::evidence::Site;
 use crate::evidence::interface::Probing;
-use crate::evidence::probe::{Probe, Probed};
+use crate::evidence::probe::{Ending, Probe, Probed};
 use crate::growth::sites::RUNAWAY_SLOPE;
 use crate::measure::Prober;
 use crate::model::Model;
@@ -75,7 +75,8 @@ impl<P: Prober> Bench<P> {
     pub fn new(prober: P, bounds: Bounds, kind: InputKind) -> Result<Self> {
         let mut bench =
             Self { prober, kind, bounds, fixed_hits: 0, ends_at_panic: false, spent: 0 };
-        bench.fixed_hits = bench.run(&Pattern::default(), Stage::Last(1))?.hits.min(LAST_HITS);
+        let Probed { ending, hits, .. } = bench.run(&Pattern::default(), Stage::Last(1))?;
+        bench.fixed_hits = if matches!(ending, Ending::Overrun(_)) { 0 } else { hits };
         Ok(bench)
     }
 

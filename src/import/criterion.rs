@@ -121,7 +121,9 @@ fn benchmark(folder: &Path) -> Result<(String, Benchmark)> {
         | Throughput::ElementsAndBytes { elements: size } => size,
     });
     let labelled = if has_value && throughput.is_some() {
-        parts.pop().and_then(|mut value| take_size(&mut value))
+        // A value with no size, such as `small`, names a point. Whatever precedes a size names a series.
+        let mut value = parts.pop().unwrap_or_default();
+        take_size(&mut value).inspect(|_| parts.push(value))
     } else {
         parts.iter_mut().rev().find_map(take_size)
     };

@@ -45,6 +45,23 @@ fn criterion_series_come_from_ids_and_throughputs() {
 }
 
 #[test]
+fn what_precedes_the_size_in_a_value_tells_series_apart() {
+    let root = tempfile::tempdir().unwrap();
+    for (order, size) in [("sorted", 10), ("sorted", 20), ("random", 10), ("random", 20)] {
+        let folder = root.path().join(format!("sort/quick/{order}_{size}/new"));
+        fs::create_dir_all(&folder).unwrap();
+        let identity = format!(
+            r#"{{"group_id":"sort","function_id":"quick","value_str":"{order}/{size}",
+                "throughput":{{"Elements":{size}}}}}"#
+        );
+        fs::write(folder.join("benchmark.json"), identity).unwrap();
+        fs::write(folder.join("estimates.json"), r#"{"mean":{"point_estimate":5}}"#).unwrap();
+    }
+    let expected = ["sort/quick/random: 10=5 20=5", "sort/quick/sorted: 10=5 20=5"];
+    assert_eq!(shown(&read(root.path()).unwrap()), expected);
+}
+
+#[test]
 fn a_constant_throughput_is_not_the_size() {
     let root = tempfile::tempdir().unwrap();
     for size in ["10", "10_000"] {

@@ -66,7 +66,7 @@ impl Runner<'_> {
     }
 
     pub(super) fn command(&self, executable: &Path, stack_bytes: u64) -> Command {
-        let mut command = self.built.harness.command(executable);
+        let mut command = self.built.harness.start(executable);
         process::give_large_stack(&mut command, stack_bytes);
         process::fix_addresses(&mut command);
         command

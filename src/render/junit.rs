@@ -56,6 +56,11 @@ pub fn report(report: &Report, options: Options) -> String {
         add("run", case(interruption.label, status, interruption.sentence()));
     }
 
+    // Jenkins fails a report that has no test case, as an empty shard's would.
+    if summary.ladders.is_empty() && summary.hunts.is_empty() {
+        add("run", case("no ladders", TestCaseStatus::skipped(), String::new()));
+    }
+
     let mut document = quick_junit::Report::new("cargo ladder");
     document.add_test_suites(suites.into_values());
     inert::markup(&document.to_string().expect("writing to memory cannot fail"))

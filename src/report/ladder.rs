@@ -21,6 +21,8 @@ pub struct LadderReport {
     pub complexity: Option<String>,
     /// The declared `space` model, as typed.
     pub space_complexity: Option<String>,
+    /// The `setup` expression or, without one, that of `setup-each`.
+    pub setup: Option<String>,
     pub tags: Vec<String>,
     /// Why the ladder is known to be `slower`. That verdict then does not fail the run.
     pub known: Option<String>,

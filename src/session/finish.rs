@@ -101,9 +101,8 @@ impl<'a> Climbed<'a> {
         let inquiry = Inquiry { ladder, built, locator, spelling, deadline: instrument.deadline };
         inquiry.name_limits(&walk.rungs, &mut report);
         let is_counted = instrument.counter.is_some();
-        if judgement.convicts()
-            || is_described && report.verdict.is_none() && is_counted && report.law.is_some()
-        {
+        let grows = report.law.as_ref().is_some_and(|law| law != "1");
+        if judgement.convicts() || is_described && report.verdict.is_none() && is_counted && grows {
             report.blame = inquiry.blame(judgement, claim, &runner, &|size| self.calls_at(size))?;
             report.notes.extend(blame::dropped_input(&report.blame, ladder));
         }

@@ -86,7 +86,9 @@ impl<'a> Session<'a> {
                 harness::build(&workspace, &shadow, progress, &packages, declared, selected);
             (built, environment.join())
         });
-        let (built, mut environment) = (built?, environment.unwrap_or_default());
+        let mut environment = environment.unwrap_or_default();
+        environment::require_supported(&environment.compiler)?;
+        let built = built?;
         if let Some(origin) = &workspace.origin {
             environment.git_commit = Some(origin.commit.clone());
         }

@@ -8,6 +8,10 @@ use cargo_config2::BuildConfig;
 
 use crate::process;
 use crate::report::{Environment, STEP_VERSION};
+use crate::support::error::{Error, Result};
+
+/// Cargo's word for the machine's own target.
+const HOST: &str = "host-tuple";
 
 pub fn describe(build: &BuildConfig, folder: &Path, root: &Path, profile: &str) -> Environment {
     let rustc = Command::new(build.rustc.as_deref().unwrap_or("rustc".as_ref()))
@@ -18,7 +22,13 @@ pub fn describe(build: &BuildConfig, folder: &Path, root: &Path, profile: &str) 
         .map(|output| String::from_utf8_lossy(&output.stdout).into_owned())
         .unwrap_or_default();
     let host = version.lines().find_map(|line| line.strip_prefix("host: "));
-    let configured = build.target.iter().flatten().map(|target| target.triple()).next();
+    let configured = build
+        .target
+        .iter()
+        .flatten()
+        .map(|target| target.triple())
+        .next()
+        .filter(|&triple| triple != HOST);
     Environment {
         compiler: version.lines().next().unwrap_or_default().to_owned(),
         target: configured.or(host).unwrap_or_default().to_owned(),
@@ -34,4 +44,31 @@ pub fn describe(build: &BuildConfig, folder: &Path, root: &Path, profile: &str) 
 
 pub fn cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The first release that the harness's own code compiles with.
+const OLDEST_RUST: [u32; 2] = [1, 75];
+
+/// `compiler` is the first line of `rustc -V`.
+pub fn require_supported(compiler: &str) -> Result<()> {
+    let version = compiler.split(' ').nth(1).unwrap_or_default();
+    let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+    let [major, minor] = OLDEST_RUST;
+    if numbers.len() >= 2 && numbers[..2] < OLDEST_RUST[..] {
+        let cause = format!(
+            "this project builds with Rust {version}, and cargo ladder needs {major}.{minor}"
+        );
+        return Err(Error::new(cause).help("use a later toolchain, as in `cargo +stable ladder`"));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+#[test]
+fn an_old_compiler_is_refused_with_both_versions() {
+    let error = require_supported("rustc 1.74.1 (a28077b28 2023-12-04)").unwrap_err().to_string();
+    assert!(error.contains("1.74.1") && error.contains("1.75"), "{error}");
+    assert!(
+        ["rustc 1.75.0", "rustc 1.100.0-nightly", ""].iter().all(|v| require_supported(v).is_ok())
+    );
 }

@@ -1,10 +1,12 @@
 //! The user's Cargo workspace: its packages, which of them were asked for, and their ladders.
 
+pub mod config;
 pub mod environment;
 mod origin;
 pub mod selection;
 
 use crate::support::paths;
+use std::ffi::OsString;
 use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -44,14 +46,14 @@ pub struct CargoFlags {
     /// The profile to build with [default: bench]
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
-    /// The platform to build for, whose programs must run on this machine
+    /// The platform to build for, whose programs must run here or have a runner
     #[arg(long, value_name = "TRIPLE")]
     pub target: Option<String>,
     /// The target folder; builds go in its `ladder` subfolder
     #[arg(long, value_name = "DIR")]
     pub target_dir: Option<PathBuf>,
     /// How many builds, and how many counted calls, run at once [default: the number of cores]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", value_parser = jobs, allow_negative_numbers = true)]
     pub jobs: Option<NonZero<usize>>,
     /// Require Cargo.lock to be up to date
     #[arg(long)]
@@ -65,6 +67,16 @@ pub struct CargoFlags {
     /// The program that Cargo is to run as the compiler's wrapper, if not this one.
     #[arg(skip)]
     pub wrapper: Option<PathBuf>,
+}
+
+/// As in Cargo, a negative number is that many fewer than the cores.
+fn jobs(text: &str) -> Result<NonZero<usize>, &'static str> {
+    let jobs = match text.parse::<isize>() {
+        _ if text == "default" => environment::cores(),
+        Ok(fewer @ ..0) => environment::cores().saturating_add_signed(fewer).max(1),
+        other => other.map_or(0, isize::unsigned_abs),
+    };
+    NonZero::new(jobs).ok_or("expected a number other than 0, or `default`")
 }
 
 impl CargoFlags {
@@ -92,7 +104,7 @@ impl Workspace {
             .map_err(|e| Error::file("read", folder, e))?;
         let mut command = MetadataCommand::new();
         // With dependencies, `cargo metadata` would write the user's lockfile.
-        command.no_deps().current_dir(&current_dir);
+        command.no_deps().current_dir(&current_dir).other_options(["--color=never".to_owned()]);
         if let Some(path) = &flags.manifest_path {
             command.manifest_path(path);
         }
@@ -104,6 +116,11 @@ impl Workspace {
             .map_err(|e| Error::new(format!("cannot read Cargo's configuration: {e}")))?;
         if let Some(target) = &flags.target {
             config.build.target = Some(vec![target.clone().into()]);
+        }
+        if metadata.workspace_default_members.is_missing() {
+            let compiler =
+                environment::describe(&config.build, &current_dir, &current_dir, "").compiler;
+            environment::require_supported(&compiler)?;
         }
         Ok(Self { flags: flags.clone(), config, origin: None, metadata, current_dir })
     }
@@ -129,6 +146,28 @@ impl Workspace {
 
     pub fn root(&self) -> &Path {
         self.metadata.workspace_root.as_std_path()
+    }
+
+    /// The manifest that Cargo starts from. Under resolver 1, feature flags are for its package.
+    pub fn manifest(&self) -> PathBuf {
+        let given =
+            self.flags.manifest_path.as_ref().map(|path| paths::tidy(&self.current_dir.join(path)));
+        let mut above = self.current_dir.ancestors().map(|folder| folder.join("Cargo.toml"));
+        let is_member =
+            |path: &PathBuf| self.members().iter().any(|member| member.manifest_path == *path);
+        let nearest = given.or_else(|| above.find(|path| path.is_file())).filter(is_member);
+        nearest.unwrap_or_else(|| self.root().join("Cargo.toml"))
+    }
+
+    /// The program and arguments that run the target's executables, if it is not this machine's.
+    pub fn runner(&self) -> Vec<OsString> {
+        let target = self.config.build.target.iter().flatten().next().map(|target| target.triple());
+        let target = target.filter(|&target| Some(target) != self.config.host_triple().ok());
+        let runner = target.and_then(|target| self.config.runner(target).ok()?);
+        runner
+            .into_iter()
+            .flat_map(|runner| [runner.path.into()].into_iter().chain(runner.args))
+            .collect()
     }
 
     pub fn current_dir(&self) -> &Path {

@@ -29,7 +29,11 @@ impl Origin {
     /// A manifest of the revision from which Cargo would find the `packages`, if they were there.
     pub fn manifest_for(&self, today: &Workspace, packages: &[&Package]) -> Option<PathBuf> {
         let own = packages.iter().map(|package| package.manifest_path.clone().into());
-        let mut manifests = own.chain([today.root().join("Cargo.toml")]).map(|at| self.moved(&at));
+        let mut manifests = [today.manifest()]
+            .into_iter()
+            .chain(own)
+            .chain([today.root().join("Cargo.toml")])
+            .map(|at| self.moved(&at));
         manifests.find(|manifest| manifest.is_file())
     }
 }

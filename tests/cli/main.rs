@@ -8,6 +8,7 @@
 mod support;
 
 mod authoring;
+mod blaming;
 mod ci;
 mod demo;
 mod evidence;

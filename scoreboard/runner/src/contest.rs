@@ -107,9 +107,12 @@ impl Contest {
     }
 
     pub fn score_hunts(&mut self, selects: impl Fn(&str, &[&str]) -> bool) -> Result<()> {
-        let fuzzes = self.has(Contestant::Libfuzzer);
-        if self.has(Contestant::Hunt) || fuzzes {
-            self.results.hunts = crate::hunting::score(&self.tool, fuzzes, selects)?;
+        let bugs = crate::hunting::bugs(selects)?;
+        if self.has(Contestant::Hunt) {
+            self.results.hunts = crate::hunting::score(&self.tool, &bugs)?;
+        }
+        if self.has(Contestant::Libfuzzer) {
+            self.results.fuzzed = crate::peers::libfuzzer::fuzz_all(&bugs)?;
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Scores `cargo ladder hunt`, and libFuzzer, on the real bugs in `bugs.toml`. Neither gets samples.
+//! Scores `cargo ladder hunt` on the real bugs in `bugs.toml`, with no samples.
 
 use std::fs;
 
@@ -8,11 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, toml};
 
 use crate::package::{Package, repository};
-use crate::peers::libfuzzer;
 use crate::tool::Tool;
-
-/// libFuzzer gets this many times as long as the hunt's search took.
-const LONGER: f64 = 10.0;
 
 #[derive(Deserialize)]
 struct Bugs {
@@ -42,8 +38,6 @@ pub struct Row {
     pub search_seconds: f64,
     /// With the ladders that confirm, and without the build.
     pub seconds: f64,
-    /// Whether any input took libFuzzer a second; null if it was not run.
-    pub fuzzed: Option<bool>,
 }
 
 impl Bug {
@@ -68,16 +62,16 @@ impl Bug {
     }
 }
 
-pub fn score(
-    tool: &Tool,
-    fuzzes: bool,
-    selects: impl Fn(&str, &[&str]) -> bool,
-) -> Result<Vec<Row>> {
+pub fn bugs(selects: impl Fn(&str, &[&str]) -> bool) -> Result<Vec<Bug>> {
     let Bugs { bug: mut bugs } =
         toml::from_str(&fs::read_to_string(repository("scoreboard/bugs.toml"))?)?;
     bugs.retain(|bug| selects(&bug.name, if bug.held_out { &["held-out"] } else { &[] }));
+    Ok(bugs)
+}
+
+pub fn score(tool: &Tool, bugs: &[Bug]) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
-    for bug in &bugs {
+    for bug in bugs {
         eprintln!("[hunt] {}", bug.name);
         let report = tool.hunt(&bug.package()?)?;
         let hunt = report.hunts.first().context("no hunt ran")?;
@@ -92,13 +86,7 @@ pub fn score(
             candidates: hunt.candidates,
             search_seconds: hunt.search_seconds,
             seconds: hunt.search_seconds + hunt.confirm_seconds,
-            fuzzed: None,
         });
-    }
-    if fuzzes {
-        let seconds = rows.iter().map(|row| LONGER * row.search_seconds);
-        let found = libfuzzer::fuzz_all(bugs.iter().zip(seconds))?;
-        rows.iter_mut().zip(found).for_each(|(row, found)| row.fuzzed = Some(found));
     }
     Ok(rows)
 }

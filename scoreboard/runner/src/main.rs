@@ -120,10 +120,9 @@ fn score(options: &Options) -> Result<()> {
     }
     contest.score_everyday(|name, tags| options.selects(name, tags))?;
     contest.score_hunts(|name, tags| options.selects(name, tags))?;
-    ensure!(
-        workloads.len() + contest.results.everyday.len() + contest.results.hunts.len() > 0,
-        "no workload matches --filter"
-    );
+    let Results { everyday, hunts, fuzzed, .. } = &contest.results;
+    let count = workloads.len() + everyday.len() + hunts.len() + fuzzed.len();
+    ensure!(count > 0, "no workload matches --filter");
     contest.time_edits();
     print!("{}", tables::render(&contest.results));
     options.save(&contest.results)

@@ -59,6 +59,8 @@ pub struct Results {
     pub rows: Vec<Row>,
     pub everyday: Vec<everyday::Row>,
     pub hunts: Vec<hunting::Row>,
+    /// For each bug, whether any input took libFuzzer a second.
+    pub fuzzed: Vec<(String, bool)>,
     /// Builds, and edits to verdicts.
     pub timings: Vec<Timing>,
     /// What was skipped, and why.

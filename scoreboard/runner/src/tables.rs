@@ -22,6 +22,11 @@ pub fn render(results: &Results) -> String {
         accuracy("Both sets", together),
         everyday(&results.everyday),
         hunts(&results.hunts),
+        table(
+            "libFuzzer",
+            "crate | a slow input",
+            results.fuzzed.iter().map(|(name, found)| vec![name.clone(), found.to_string()]),
+        ),
         time_ratios(&all),
         table("Builds and edits", "what | seconds", timings),
         misses(&all),
@@ -98,7 +103,6 @@ fn everyday(rows: &[everyday::Row]) -> String {
 }
 
 fn hunts(rows: &[hunting::Row]) -> String {
-    let yes_or_no = |found| if found { "yes" } else { "no" }.to_owned();
     let lines = rows.iter().map(|row| {
         vec![
             format!("{}{}", row.name, if row.held_out { " (held out)" } else { "" }),
@@ -107,10 +111,9 @@ fn hunts(rows: &[hunting::Row]) -> String {
             row.candidates.to_string(),
             format!("{:.1}", row.search_seconds),
             format!("{:.1}", row.seconds),
-            row.fuzzed.map_or(NOT_SCORED.to_owned(), yes_or_no),
         ]
     });
-    let header = "crate | found after | findings | patterns | searching | in all | libFuzzer";
+    let header = "crate | found after | findings | patterns | searching | in all";
     table("Hunting", header, lines)
 }
 

@@ -1,6 +1,6 @@
 //! Hits: basic blocks, and the bytes that go through C routines.
 
-use std::ptr;
+use std::mem::size_of;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
@@ -53,7 +53,7 @@ unsafe extern "C" fn __sanitizer_cov_trace_pc_guard(guard: &AtomicU32) {
         // SAFETY: every index that a guard holds is within a table.
         let count = unsafe { &*counts.add(index as usize) };
         let before = count.load(Relaxed);
-        if !before.is_multiple_of(TICK) {
+        if before % TICK != 0 {
             return count.store(before.wrapping_add(1), Relaxed);
         }
     }
@@ -64,11 +64,12 @@ unsafe extern "C" fn __sanitizer_cov_trace_pc_guard(guard: &AtomicU32) {
 extern "C" fn unusual_block(guard: &AtomicU32, slot: os::ReturnSlot) {
     let index = guard.load(Relaxed);
     if index == WATCHED {
-        let offset = ptr::from_ref(guard).addr().wrapping_sub(GUARDS.get().as_ptr().addr());
+        let offset =
+            (guard as *const AtomicU32 as usize).wrapping_sub(GUARDS.get().as_ptr() as usize);
         stacks::enter_block(address(offset / size_of::<u32>()), slot);
     } else if let Some(before @ 1..) = tables::own().map(|table| table.add(index as usize, 1)) {
         // A thread that takes over a table gets here with any count.
-        spend(if before.is_multiple_of(TICK) { TICK } else { 0 });
+        spend(if before % TICK == 0 { TICK } else { 0 });
     }
 }
 
@@ -97,7 +98,7 @@ fn spend(hits: u64) {
 pub fn hits(index: usize, count: u64) -> u64 {
     match index {
         FIRST_BLOCK.. => count,
-        _ if index & 1 == 0 => 0,
+        _ if index % 2 == 0 => 0,
         _ => count / BYTES_PER_HIT,
     }
 }

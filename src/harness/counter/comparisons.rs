@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64};
 use crate::interface::GAP;
 use crate::os::{in_executable, with_caller};
 use crate::slots::Slots;
+use crate::slots::filled;
 use crate::{constants, records};
 
 /// How many comparisons are remembered.
@@ -20,7 +21,7 @@ static IS_WANTED: AtomicBool = AtomicBool::new(false);
 /// Whether comparisons are heard at all: for their gaps, or for their constants.
 static IS_LISTENING: AtomicBool = AtomicBool::new(false);
 static COMPARISONS: Slots<PLACES> = Slots::new();
-static GAPS: [AtomicI64; PLACES] = [const { AtomicI64::new(NOT_RUN) }; PLACES];
+static GAPS: [AtomicI64; PLACES] = filled!(AtomicI64::new(NOT_RUN); PLACES);
 
 with_caller! {
     if IS_LISTENING:
@@ -64,7 +65,7 @@ extern "C" fn wide(a: u64, b: u64, _: usize, caller: usize) {
         (CLOSED, _) | (_, 0) => CLOSED,
         (NOT_RUN, now) => now,
         (before @ 1.., now @ 1..) => before.min(now),
-        (before @ ..0, now @ ..0) => before.max(now),
+        (before @ ..=-1, now @ ..=-1) => before.max(now),
         _ => CLOSED,
     };
     gap.store(closest, Relaxed);

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use crate::interface::{INTEGER, WORDS};
 use crate::os::{in_executable, with_caller};
 use crate::slots::Slots;
+use crate::slots::filled;
 use crate::{comparisons, records};
 
 /// How many places are told apart. Each gives its constant once for each call.
@@ -18,7 +19,7 @@ const MOST_BYTES: usize = 32;
 static IS_TRACING: AtomicBool = AtomicBool::new(false);
 static CALL: AtomicU64 = AtomicU64::new(0);
 static SOURCES: Slots<PLACES> = Slots::new();
-static LAST_CALL: [AtomicU64; PLACES] = [const { AtomicU64::new(0) }; PLACES];
+static LAST_CALL: [AtomicU64; PLACES] = filled!(AtomicU64::new(0); PLACES);
 
 with_caller! {
     if IS_TRACING:

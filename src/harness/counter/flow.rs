@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::interface::{BLOCK, EDGE};
 use crate::os::{in_executable, with_caller};
+use crate::slots::filled;
 use crate::slots::{Shared, Slots};
 use crate::{IN_CALL, records};
 
@@ -15,7 +16,7 @@ const PAIRS: usize = 1 << 13;
 static TABLE: Shared<usize> = Shared::new();
 
 static INDIRECT: Slots<PAIRS> = Slots::new();
-static IS_TAKEN: [AtomicBool; PAIRS] = [const { AtomicBool::new(false) }; PAIRS];
+static IS_TAKEN: [AtomicBool; PAIRS] = filled!(AtomicBool::new(false); PAIRS);
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __sanitizer_cov_cfs_init(start: *const usize, end: *const usize) {

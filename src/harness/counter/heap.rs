@@ -3,12 +3,14 @@
 //! `free` is not told a size, so each block ends in a tag that holds it, and the site that
 //! allocated it. A block whose tag makes no sense came from inside the C library, and is left out.
 
+use std::mem::size_of;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crate::blocks::charge;
 use crate::interface::{HEAP, KIND};
-use crate::os::{self, malloc_usable_size, with_caller};
+use crate::os::{self, with_caller};
+use crate::slots::filled;
 use crate::slots::{Slots, scramble};
 use crate::{IN_CALL, probe, records, stacks};
 
@@ -33,14 +35,17 @@ struct Account {
 static WHOLE: Account = Account::new();
 static IS_TRACING: AtomicBool = AtomicBool::new(false);
 static SITE_KEYS: Slots<SITES> = Slots::new();
-static BY_SITE: [Account; SITES] = [const { Account::new() }; SITES];
+static BY_SITE: [Account; SITES] = filled!(Account::new(); SITES);
 
 unsafe extern "C" {
-    safe fn __real_malloc(size: usize) -> *mut u8;
-    safe fn __real_calloc(count: usize, size: usize) -> *mut u8;
+    fn __real_malloc(size: usize) -> *mut u8;
+    fn __real_calloc(count: usize, size: usize) -> *mut u8;
     fn __real_realloc(block: *mut u8, size: usize) -> *mut u8;
     fn __real_posix_memalign(block: *mut *mut u8, alignment: usize, size: usize) -> i32;
     fn __real_free(block: *mut u8);
+    fn __real_malloc_usable_size(block: *mut u8) -> usize;
+    fn __real_strlen(text: *const u8) -> usize;
+    fn __real_memmove(to: *mut u8, from: *const u8, length: usize) -> *mut u8;
 }
 
 impl Account {
@@ -107,7 +112,7 @@ fn site_number(size: usize, caller: usize) -> Option<usize> {
 
 /// Where the tag of `block` is, and the most bytes that fit before it.
 unsafe fn tag(block: *mut u8) -> Option<(*mut u64, usize)> {
-    let room = unsafe { malloc_usable_size(block) }.checked_sub(TAG_BYTES)?;
+    let room = unsafe { __real_malloc_usable_size(block) }.checked_sub(TAG_BYTES)?;
     Some((block.wrapping_add(room).cast(), room))
 }
 
@@ -124,13 +129,18 @@ unsafe fn enter(block: *mut u8, size: usize, caller: usize) -> *mut u8 {
     block
 }
 
+/// The size and the site's number in a tag, if it makes sense.
+unsafe fn held(tag: *mut u64, room: usize) -> Option<(usize, usize)> {
+    let held = (unsafe { tag.read_unaligned() } ^ TAG_MASK) as usize;
+    Some((held / (SITES + 1), held % (SITES + 1))).filter(|&(size, _)| size <= room)
+}
+
 /// Takes `block` out of the accounts, and returns its size if it was in them.
 unsafe fn leave(block: *mut u8) -> Option<usize> {
     let (tag, room) = unsafe { tag(block) }?;
-    let held = (unsafe { tag.read_unaligned() } ^ TAG_MASK) as usize;
-    let size = Some(held / (SITES + 1)).filter(|&size| size <= room)?;
+    let (size, number) = unsafe { held(tag, room) }?;
     unsafe { tag.write_unaligned(0) };
-    for account in [&WHOLE].into_iter().chain(BY_SITE.get(held % (SITES + 1))) {
+    for account in [&WHOLE].into_iter().chain(BY_SITE.get(number)) {
         account.live.fetch_sub(size as u64, Relaxed);
     }
     Some(size)
@@ -141,6 +151,49 @@ with_caller! {
     __wrap_posix_memalign => allocate_aligned,
     __wrap_calloc => allocate_zeroed,
     __wrap_realloc => resize,
+    __wrap_aligned_alloc => allocate_at_alignment,
+    __wrap_memalign => allocate_at_alignment,
+    __wrap_strdup => duplicate,
+    __wrap_free => release,
+    // C++'s `new`, `new[]`, and the plain and sized forms of `delete` and `delete[]`.
+    __wrap__Znwm => allocate_or_abort,
+    __wrap__Znam => allocate_or_abort,
+    __wrap__ZdlPv => release,
+    __wrap__ZdaPv => release,
+    __wrap__ZdlPvm => release,
+    __wrap__ZdaPvm => release,
+}
+
+extern "C" fn allocate_or_abort(size: usize, _: usize, _: usize, caller: usize) -> *mut u8 {
+    let block = allocate(size, 0, 0, caller);
+    if block.is_null() { os::abort() } else { block }
+}
+
+extern "C" fn allocate_at_alignment(
+    alignment: usize,
+    size: usize,
+    _: usize,
+    caller: usize,
+) -> *mut u8 {
+    let mut block = std::ptr::null_mut();
+    unsafe { allocate_aligned(&mut block, alignment.max(size_of::<usize>()), size, caller) };
+    block
+}
+
+unsafe extern "C" fn duplicate(text: *const u8, _: usize, _: usize, caller: usize) -> *mut u8 {
+    let size = unsafe { __real_strlen(text) } + 1;
+    let block = allocate(size, 0, 0, caller);
+    charge(caller, size);
+    if block.is_null() { block } else { unsafe { __real_memmove(block, text, size) } }
+}
+
+/// Some code fills all the room that a block has, so it must not be told of the tag's.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __wrap_malloc_usable_size(block: *mut u8) -> usize {
+    match unsafe { tag(block) } {
+        Some((tag, room)) if unsafe { held(tag, room) }.is_some() => room,
+        _ => unsafe { __real_malloc_usable_size(block) },
+    }
 }
 
 extern "C" fn allocate(size: usize, _: usize, _: usize, caller: usize) -> *mut u8 {
@@ -163,8 +216,7 @@ unsafe extern "C" fn allocate_aligned(
 /// Zeroing is work, whether the C library does it now or the kernel later.
 extern "C" fn allocate_zeroed(count: usize, each: usize, _: usize, caller: usize) -> *mut u8 {
     let size = count.saturating_mul(each);
-    let block = __real_calloc(1, size.saturating_add(TAG_BYTES));
-    let block = unsafe { enter(block, size, caller) };
+    let block = unsafe { enter(__real_calloc(1, size.saturating_add(TAG_BYTES)), size, caller) };
     charge(caller, if block.is_null() { 0 } else { size });
     block
 }
@@ -180,8 +232,7 @@ unsafe extern "C" fn resize(block: *mut u8, size: usize, _: usize, caller: usize
     unsafe { enter(resized, size, caller) }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __wrap_free(block: *mut u8) {
+unsafe extern "C" fn release(block: *mut u8) {
     unsafe {
         leave(block);
         __real_free(block);

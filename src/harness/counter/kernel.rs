@@ -23,7 +23,7 @@ macro_rules! transfers {
                 fn $real(a: i64, b: i64, c: i64, d: i64, e: i64, f: i64) -> i64;
             }
             let moved = unsafe { $real(a, b, c, d, e, f) };
-            charge(($wrapper as *const ()).addr(), moved.max(0) as usize);
+            charge($wrapper as *const () as usize, moved.max(0) as usize);
             moved
         }
     )*};
@@ -54,7 +54,7 @@ transfers! {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __wrap_copy_file_range(a: i64, b: i64, c: i64, d: i64, e: i64, f: i64) -> i64 {
     let moved = unsafe { __real_syscall(SYS_COPY_FILE_RANGE, a, b, c, d, e, f) };
-    charge((__wrap_copy_file_range as *const ()).addr(), moved.max(0) as usize);
+    charge(__wrap_copy_file_range as *const () as usize, moved.max(0) as usize);
     moved
 }
 

@@ -4,8 +4,14 @@
 //! away. That leaves it with no `std` to link against: nothing here may allocate or panic.
 //! Nearly all of the project's `unsafe` is in this folder.
 
-#![cfg(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu"))]
+#![cfg(all(
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    target_os = "linux",
+    target_env = "gnu"
+))]
 #![no_builtins]
+// Their advice needs a newer Rust than the oldest that must compile this.
+#![allow(clippy::manual_is_multiple_of)]
 
 mod blocks;
 mod comparisons;

@@ -21,14 +21,7 @@ struct Side {
     peak: AtomicU64,
 }
 
-static SIDES: [Side; 2] = [const {
-    Side {
-        counts: Shared::new(),
-        touched: Shared::new(),
-        touched_count: AtomicUsize::new(0),
-        peak: AtomicU64::new(0),
-    }
-}; 2];
+static SIDES: [Side; 2] = [Side::new(), Side::new()];
 
 /// For each index and class, one more than the length of the shortest pattern, in 16 bits.
 static SHORTEST: Shared<AtomicU64> = Shared::new();
@@ -93,6 +86,11 @@ pub extern "C" fn stop(is_larger: bool) -> bool {
 }
 
 impl Side {
+    const fn new() -> Self {
+        let (counts, touched) = (Shared::new(), Shared::new());
+        Self { counts, touched, touched_count: AtomicUsize::new(0), peak: AtomicU64::new(0) }
+    }
+
     /// Each index that was touched, with its count, which is cleared.
     fn take(&self) -> impl Iterator<Item = (usize, u64)> + '_ {
         let touched = self.touched.get().iter().take(self.touched_count.swap(0, Relaxed));

@@ -1,5 +1,6 @@
 //! The buffer in which the counter gathers its answer.
 
+use std::mem::size_of;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 

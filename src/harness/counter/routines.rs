@@ -54,7 +54,7 @@ unsafe extern "C" fn compare(a: *const u8, b: *const u8, length: usize, caller: 
 
 unsafe extern "C" fn find(start: *const u8, byte: i32, length: usize, caller: usize) -> *const u8 {
     let found = unsafe { __real_memchr(start, byte, length) };
-    charge(caller, if found.is_null() { length } else { found.addr() - start.addr() });
+    charge(caller, if found.is_null() { length } else { found as usize - start as usize });
     found
 }
 
@@ -65,7 +65,7 @@ unsafe extern "C" fn find_last(
     caller: usize,
 ) -> *const u8 {
     let found = unsafe { __real_memrchr(start, byte, length) };
-    charge(caller, length - found.addr().saturating_sub(start.addr()));
+    charge(caller, length - (found as usize).saturating_sub(start as usize));
     found
 }
 

@@ -1,11 +1,21 @@
 //! Containers that need no allocator and no lock.
 
-use std::ptr;
+use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize};
 
 /// How far to look for a key's slot before giving up.
 const MOST_PROBES: usize = 64;
+
+/// An array of values that are not `Copy`.
+macro_rules! filled {
+    ($type:ident::new($($argument:expr)?); $length:expr) => {{
+        #[allow(clippy::declare_interior_mutable_const)]
+        const EACH: $type = $type::new($($argument)?);
+        [EACH; $length]
+    }};
+}
+pub(crate) use filled;
 
 /// A slice that is set once, and is empty until then.
 pub struct Shared<T: 'static> {
@@ -15,14 +25,17 @@ pub struct Shared<T: 'static> {
 
 impl<T: Sync> Shared<T> {
     pub const fn new() -> Self {
-        Self { start: AtomicPtr::new(ptr::dangling_mut()), length: AtomicUsize::new(0) }
+        Self { start: AtomicPtr::new(NonNull::dangling().as_ptr()), length: AtomicUsize::new(0) }
     }
 
     /// Only the first slice is kept.
     pub fn set(&self, slice: &'static [T]) {
         let start = slice.as_ptr().cast_mut();
         if !slice.is_empty()
-            && self.start.compare_exchange(ptr::dangling_mut(), start, Relaxed, Relaxed).is_ok()
+            && self
+                .start
+                .compare_exchange(NonNull::dangling().as_ptr(), start, Relaxed, Relaxed)
+                .is_ok()
         {
             self.length.store(slice.len(), Release);
         }
@@ -48,8 +61,8 @@ pub struct Slots<const N: usize> {
 impl<const N: usize> Slots<N> {
     pub const fn new() -> Self {
         Self {
-            numbers: [const { AtomicUsize::new(0) }; N],
-            keys: [const { AtomicU64::new(0) }; N],
+            numbers: filled!(AtomicUsize::new(0); N),
+            keys: filled!(AtomicU64::new(0); N),
             used: AtomicUsize::new(0),
         }
     }

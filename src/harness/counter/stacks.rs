@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, AtomicUsize};
 
 use crate::interface::{CLOCK, FRAME, MOST_SAMPLES, MOST_WATCHED, SAMPLE};
+use crate::slots::filled;
 use crate::slots::scramble;
 use crate::{IN_CALL, blocks, os, records};
 
@@ -15,7 +16,7 @@ const MOST_FRAMES: usize = 64;
 const BLOCK_BYTES: u64 = 256;
 
 /// In rising order.
-static WATCHED: [AtomicU64; MOST_WATCHED] = [const { AtomicU64::new(0) }; MOST_WATCHED];
+static WATCHED: [AtomicU64; MOST_WATCHED] = filled!(AtomicU64::new(0); MOST_WATCHED);
 static WATCHED_COUNT: AtomicUsize = AtomicUsize::new(0);
 static STRIDE: AtomicU64 = AtomicU64::new(0);
 static UNTIL_SAMPLE: AtomicI64 = AtomicI64::new(0);
@@ -118,7 +119,8 @@ fn sample(site: u64, earlier: Option<(u64, u64)>) -> bool {
     records::push(SAMPLE, site);
     let (mut earlier, mut frames) = (earlier, 0);
     os::backtrace(|address| {
-        let replaced = earlier.take_if(|(_, block)| address.wrapping_sub(*block) < BLOCK_BYTES);
+        let replaced = earlier.filter(|&(_, block)| address.wrapping_sub(block) < BLOCK_BYTES);
+        earlier = earlier.filter(|_| replaced.is_none());
         records::push(FRAME, replaced.map_or(address, |(call, _)| call));
         frames += 1;
         frames < MOST_FRAMES

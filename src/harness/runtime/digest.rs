@@ -219,7 +219,7 @@ mod tests {
     }
 
     #[test]
-    #[expect(clippy::needless_borrow, reason = "the references choose the trait")]
+    #[allow(clippy::needless_borrow)] // The references choose the trait.
     fn errors_and_lazy_results_are_recognised() {
         assert_eq!((&&&&&&Of(&"x".parse::<u8>())).ladder_nature(), Nature::Err);
         assert_eq!((&&&&&&Of(&"1".parse::<u8>())).ladder_nature(), Nature::Plain);

@@ -9,7 +9,7 @@ use crate::report::{Comparison, Kind, LadderReport, Metric, Outcome, Ratios, Rep
 use crate::support::text;
 
 /// The ratio columns of one table may be this wide; further ladders go into another table.
-const RATIO_COLUMNS_WIDTH: usize = 84;
+const RATIO_COLUMNS_WIDTH: usize = 64;
 /// What a ratio column needs beyond its ladder's name: the metric's word and the gaps.
 const RATIO_COLUMN_EXTRA: usize = 9;
 

@@ -150,12 +150,21 @@ pub fn series_lines(ladder: &LadderReport) -> Vec<SeriesLine> {
             Some(slope) => format!("β = {slope:+.3}").replace("-0.000", "+0.000"),
             None => format!("narrow range, cMax/cMin = {}", figure_from_ln(most - least)),
         };
-        let side = if series.within_tolerance { "within" } else { "outside" };
+        // Beside a pass, "outside tolerance" would read as a failure.
+        let side = match series.within_tolerance {
+            true => "within tolerance",
+            false if Standing::of(ladder).tone() != Tone::Good => "outside tolerance",
+            false if metric == Metric::Time && ladder.decided_by != Some(metric) => {
+                "does not decide"
+            }
+            false if series.slope < Some(0.0) && series.slope.is_some() => "below the bound",
+            false => "levels off",
+        };
         let parts = [
             drift,
             format!("cMin = {}", figure_from_ln(least)),
             format!("cMax = {}", figure_from_ln(most)),
-            format!("{side} tolerance"),
+            side.to_owned(),
         ];
         Some(SeriesLine { metric, parts })
     };
@@ -221,9 +230,12 @@ fn reach(ladder: &LadderReport) -> Option<String> {
 }
 
 pub fn notes(ladder: &LadderReport) -> impl Iterator<Item = Statement> {
-    super::hunt::found(ladder)
-        .into_iter()
-        .chain(ladder.disagreement.iter().chain(&ladder.notes).map(note))
+    // When steps pass a ladder, time strays more often than not, and its own line says enough.
+    let is_usual = Standing::of(ladder).tone() == Tone::Good
+        && ladder.decided_by != Some(Metric::Time)
+        && ladder.time.is_some();
+    let notes = ladder.disagreement.iter().filter(move |_| !is_usual).chain(&ladder.notes);
+    super::hunt::found(ladder).into_iter().chain(notes.map(note))
 }
 
 pub fn note(text: &String) -> Statement {

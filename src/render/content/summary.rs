@@ -223,6 +223,21 @@ pub fn gist(ladder: &LadderReport) -> Statement {
     gist
 }
 
+/// The same, with a plain pass cut down to what fits beside its name.
+pub fn in_brief(ladder: &LadderReport) -> Statement {
+    let mut gist = gist(ladder);
+    let is_plain = gist.tone == Tone::Good && ladder.known.is_none() && !ladder::was_cut(ladder);
+    let law = match Standing::of(ladder) {
+        Standing::Faster => ladder.law.as_ref(),
+        _ => ladder.complexity.as_ref(),
+    };
+    let top = ladder.judged_rungs().map(|rung| rung.param).max();
+    if let Some((law, top)) = law.zip(top).filter(|_| is_plain) {
+        gist.text = format!("{law}, up to {} = {}", ladder::variable(ladder), text::count(top));
+    }
+    gist
+}
+
 fn change_words(status: ChangeStatus) -> (Tone, &'static str) {
     match status {
         ChangeStatus::Unchanged => (Tone::Good, "unchanged"),

@@ -11,9 +11,9 @@ use crate::render::plot::Plot;
 use crate::report::{Change, Outcome};
 
 /// One long name may not push every other line's text to the right.
-const WIDEST_NAME_COLUMN: usize = 32;
+const WIDEST_NAME_COLUMN: usize = 24;
 /// As many counts as always fit in a line.
-const COUNTS_PER_LINE: usize = 6;
+const COUNTS_PER_LINE: usize = 4;
 
 pub fn all(page: &mut Page, summary: &Summary, options: Options) {
     for compared in &summary.comparisons {
@@ -45,7 +45,7 @@ pub fn all(page: &mut Page, summary: &Summary, options: Options) {
         summary.report.ladders.last().is_some_and(|l| l.declaration.is_some());
     if let Some(environment) = summary.environment().filter(|_| !ends_in_declaration) {
         page.gap();
-        page.line(&paint(&environment, DIM));
+        page.hanging("", &environment, DIM);
     }
 }
 

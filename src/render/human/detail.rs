@@ -5,18 +5,20 @@ use super::plot;
 use crate::render::Options;
 use crate::render::content::blame::Snippet;
 use crate::render::content::ladder::{self as words, Standing};
-use crate::render::content::{Tone, table};
+use crate::render::content::{Statement, Tone, table};
 use crate::render::plot::Plot;
-use crate::report::{AutoFit, LadderReport};
+use crate::report::{AutoFit, LadderReport, Status};
 use crate::support::inert;
 
 /// A hunt may have many findings, so each shows its first line and only this many callers.
 const FINDING_CALLERS: usize = 2;
 
-pub fn ladder(page: &mut Page, ladder: &LadderReport, options: Options) {
+pub fn ladder(page: &mut Page, ladder: &LadderReport, brief: bool, options: Options) {
     page.heading(&ladder.name, &words::facts(ladder));
     // Of a finding, the input matters more than the rungs.
-    if ladder.found.is_none() || options.verbose || options.plot {
+    if brief {
+        judged_rungs(page, ladder);
+    } else if ladder.found.is_none() || options.verbose || options.plot {
         rungs(page, ladder, options);
     }
     let verdict = words::verdict(ladder);
@@ -35,13 +37,29 @@ pub fn ladder(page: &mut Page, ladder: &LadderReport, options: Options) {
         page.gap();
         snippet(page, &blamed);
     }
-    if let Some(fit) = &ladder.auto_fit {
+    if let Some(fit) = ladder.auto_fit.as_ref().filter(|_| !brief) {
         page.gap();
         auto_fit(page, fit);
     }
     if let Some(declaration) = &ladder.declaration {
         page.gap();
         inert::toml_lines(declaration).for_each(|line| page.line(&line));
+    }
+}
+
+/// The rungs that the verdict rests on, any that was stopped, and what made their input.
+fn judged_rungs(page: &mut Page, ladder: &LadderReport) {
+    let mut judged = ladder.clone();
+    if ladder.judged_rungs().next().is_some() {
+        judged
+            .rungs
+            .retain(|rung| rung.part_of_verdict && !rung.trimmed || rung.status != Status::Ok);
+    }
+    page.gap();
+    page.table(&table::rungs(&judged));
+    page.gap();
+    if let Some(setup) = &ladder.setup {
+        page.statement(&Statement::new(Tone::Quiet, "setup", setup));
     }
 }
 
@@ -68,9 +86,14 @@ fn series(page: &mut Page, ladder: &LadderReport) {
     for line in &lines {
         let parts = line.parts.iter().enumerate().map(|(i, part)| padded(part, widest(i)));
         let metric = format!("{}:", line.metric.word());
-        let text = format!("{metric:<6} {}", parts.collect::<Vec<_>>().join(INDENT));
+        let text = parts.collect::<Vec<_>>().join(INDENT);
         let overruled = ladder.decided_by.is_some_and(|metric| metric != line.metric);
-        page.line(&[INDENT, &paint(text.trim_end(), if overruled { DIM } else { PLAIN })].concat());
+        let style = if overruled { DIM } else { PLAIN };
+        page.hanging(
+            &[INDENT, &paint(&format!("{metric:<7}"), style)].concat(),
+            text.trim_end(),
+            style,
+        );
     }
 }
 
@@ -89,7 +112,7 @@ pub fn snippet(page: &mut Page, snippet: &Snippet) {
     }
     match snippet.line.as_ref().and_then(|line| line.source.as_deref()) {
         Some(source) => {
-            let source = paint(source, PLAIN);
+            let source = paint(&fitted(source, width(&bar) + 1), PLAIN);
             let carets = format!("{bar} {} ", paint(&"^".repeat(width(&source)), accent));
             page.line(&bar);
             page.line(&format!("{INDENT}{} {source}", frame(&format!("{number} |"))));
@@ -108,9 +131,19 @@ pub fn snippet(page: &mut Page, snippet: &Snippet) {
     for caller in &snippet.callers {
         page.hanging(&footer, &format!("called from {}", caller.whereabouts()), PLAIN);
         if let Some(source) = &caller.source {
-            page.line(&format!("{}{INDENT}{}", spaces(width(&footer)), paint(source, DIM)));
+            let margin = width(&footer) + INDENT.len();
+            page.line(&(spaces(margin) + &paint(&fitted(source, margin), DIM)));
         }
     }
+}
+
+/// As much of a line of code as fits after a margin. Wrapping it would part it from its carets.
+fn fitted(source: &str, margin: usize) -> String {
+    let mut shown = source.to_owned();
+    while margin + width(&paint(&shown, PLAIN)) > WIDTH && shown.chars().count() > 1 {
+        shown = shown.chars().take(shown.chars().count() - 2).chain(['…']).collect();
+    }
+    shown
 }
 
 fn auto_fit(page: &mut Page, fit: &AutoFit) {

@@ -12,9 +12,9 @@ use crate::render::content::{DOT, Statement, Tone};
 use crate::support::inert;
 
 /// Sentences wrap here, whatever the terminal's width, so that a report reads the same in a log.
-pub const WIDTH: usize = 100;
+pub const WIDTH: usize = 80;
 /// However long its lead is, wrapped text gets this much room.
-const NARROWEST_TEXT: usize = 40;
+const NARROWEST_TEXT: usize = 36;
 pub const INDENT: &str = "  ";
 const COLUMN_GAP: &str = "   ";
 

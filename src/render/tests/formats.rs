@@ -173,3 +173,8 @@ fn the_page_is_self_contained_and_draws_what_was_measured() {
     let ladders = [sample::sort(), sample::exponential(), sample::inconclusive(), sample::fixed()];
     assert_eq!(ladders.map(plots), [4, 3, 2, 0]);
 }
+
+#[test]
+fn an_empty_report_still_has_a_test_case() {
+    assert_eq!(shown(&Report::new(Vec::new()), Format::Junit).matches("<testcase ").count(), 1);
+}

@@ -1,7 +1,7 @@
 //! The human report.
 
 use super::*;
-use crate::render::human::{self, Families};
+use crate::render::human;
 use crate::report::*;
 
 fn whole(ladder: &LadderReport) -> String {
@@ -97,11 +97,11 @@ fn a_declaration_comes_last_and_can_be_pasted() {
 }
 
 #[test]
-fn a_dozen_cases_take_a_line_each_unless_they_need_attention() {
+fn several_ladders_take_a_line_each_unless_they_need_attention() {
     let tables = |report: &Report, options| {
         render(report, Format::Human, options).matches("time/call").count()
     };
-    assert_eq!(tables(&Report::new(cases(11)), Options::default()), 11);
+    assert_eq!(tables(&Report::new(cases(1)), Options::default()), 1);
 
     let mut report = Report::new(cases(12));
     assert_eq!((tables(&report, Options::default()), tables(&report, VERBOSE)), (0, 12));
@@ -113,16 +113,27 @@ fn a_dozen_cases_take_a_line_each_unless_they_need_attention() {
     (unmodelled.complexity, unmodelled.verdict) = (None, None);
     (unmodelled.law, unmodelled.auto_fit) = (Some("n^2".into()), Some(AutoFit::default()));
     assert_eq!(tables(&report, Options::default()), 5);
-    let line = "\n  • measured    parse/case5               grows as n^2 (an estimate)\n";
+    let line = "\n  • measured    parse/case5             grows as n^2 (an estimate)\n";
     assert_in_order(&shown(&report, Format::Human), &[line]);
 }
 
 #[test]
-fn families_do_not_span_packages() {
-    let names: Vec<_> = cases(12).into_iter().map(|ladder| ladder.name).collect();
-    let families = Families::new(names.iter().map(|name| ("a", name.as_str())));
-    assert!(families.is_one_of_many("a", "parse/case0"));
-    assert!(!families.is_one_of_many("b", "parse/case0") && !families.is_one_of_many("a", "parse"));
+fn six_passes_take_few_lines_and_none_reads_as_a_failure() {
+    let mut report = Report::new(cases(6));
+    assert!(shown(&report, Format::Human).lines().count() <= 12);
+    let pass = &mut report.ladders[0];
+    pass.time.iter_mut().for_each(|time| time.within_tolerance = false);
+    pass.disagreement = Some("caches".into());
+    let text = whole(pass);
+    assert!(!text.contains("outside") && !text.contains("caches"), "{text}");
+}
+
+#[test]
+fn a_problem_among_several_gets_its_judged_rungs_and_its_setup() {
+    let ladder = LadderReport { setup: Some("make(n)".into()), ..sample::slower() };
+    let text = plain(&human::ladder(&ladder, true, Options::default()));
+    assert_in_order(&text, &["4,096", "setup: make(n)", "✗ slower", "blame:"]);
+    assert!(!text.contains('†') && !text.contains("cMin"), "{text}");
 }
 
 #[test]
@@ -174,5 +185,5 @@ fn plots_are_drawn_on_request_and_every_line_fits() {
     report.ladders[0].notes.push("a long note ".repeat(30));
     let text = plain(&render(&report, Format::Human, PLOT));
     assert_in_order(&text, &["steps by n, log-log", "declared n log n", "■ dedup", "n ≈ 68"]);
-    assert_eq!(text.lines().find(|line| line.chars().count() > 100), None);
+    assert_eq!(text.lines().find(|line| line.chars().count() > 80), None);
 }

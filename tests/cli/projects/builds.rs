@@ -7,10 +7,10 @@ use std::time::SystemTime;
 use super::{assert_timed_and_counted, cargo, commit, make_executable, manifest, succeed};
 use crate::support::{Project, ladder};
 
-const TIMED: [&str; 2] = ["verify", "--metric=time"];
+pub const TIMED: [&str; 2] = ["verify", "--metric=time"];
 
 /// A package with the ladders `first` and `second`, and `rest` at the end of its manifest.
-fn small(name: &str, rest: &str) -> Project {
+pub fn small(name: &str, rest: &str) -> Project {
     let project = Project::empty(name);
     let declare = |name, run| {
         format!(
@@ -65,7 +65,9 @@ fn a_harness_is_reused_while_it_is_up_to_date_and_holds_the_selection() {
     assert_eq!(verify(&["second"], 1).1, 1);
     assert_eq!(verify(&["first"], 0).1, 1);
     project.replace("src/lib.rs", "{ n }", "{ n - 1 }");
-    verify(&["first"], 1);
+    let latest = verify(&["first"], 1);
+    project.write("target/ladder/step-version", "1");
+    assert_ne!(verify(&["first"], 1), latest);
 }
 
 #[test]

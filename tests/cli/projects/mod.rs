@@ -1,6 +1,7 @@
 //! The tool builds what `cargo bench` would, in projects of every shape.
 
 mod builds;
+mod differences;
 mod expressions;
 mod mistakes;
 mod workspace;

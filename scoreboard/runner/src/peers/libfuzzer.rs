@@ -1,7 +1,7 @@
 //! libFuzzer, as cargo-fuzz builds it with no sanitizer, on inputs of up to 200 kB. It is taken to
 //! have found a bug if any input takes a second, whatever the cause. Crashes do not stop it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -21,6 +21,9 @@ const RUSTFLAGS: &str = "--cfg fuzzing -Cpasses=sancov-module -Cllvm-args=-sanit
 const FLAGS: &str = "-max_len=200000 -timeout=1 -fork=1 -ignore_crashes=1 -ignore_ooms=1 \
     -ignore_timeouts=0 -seed=1";
 
+/// Ten times what a hunt's search takes on two cores.
+const SECONDS: f64 = 70.0;
+
 /// For the last of its child processes to end.
 const GRACE: Duration = Duration::from_secs(30);
 
@@ -29,7 +32,7 @@ fn build(bug: &Bug) -> Result<PathBuf> {
     dependencies.insert("libfuzzer-sys".to_owned(), "0.4".into());
     let kind = if bug.input == "text" { "&str" } else { "&[u8]" };
     let source = format!(
-        "#![no_main]\nlibfuzzer_sys::fuzz_target!(|input: {kind}| _ = std::hint::black_box({}));\n",
+        "#![no_main]\nlibfuzzer_sys::fuzz_target!(|input: {kind}| {{ std::hint::black_box({}); }});\n",
         bug.run
     );
     let (name, target) = (format!("fuzz-{}", bug.name), scratch("fuzz-target"));
@@ -41,33 +44,29 @@ fn build(bug: &Bug) -> Result<PathBuf> {
     Ok(target.join(TARGET).join("release").join(name))
 }
 
-fn fuzz(fuzzer: &PathBuf, seconds: f64) -> Result<bool> {
+fn fuzz(fuzzer: &Path) -> Result<bool> {
     let folder = fuzzer.with_extension("artifacts");
     let _ = fs::remove_dir_all(&folder);
     fs::create_dir_all(&folder)?;
     let mut command = Command::new(fuzzer);
-    command
-        .args(FLAGS.split(' '))
-        .arg(format!("-max_total_time={seconds:.0}"))
-        .current_dir(&folder);
-    process::run(&mut command, Duration::from_secs_f64(seconds) + GRACE)?;
+    command.args(FLAGS.split(' ')).arg(format!("-max_total_time={SECONDS}")).current_dir(&folder);
+    process::run(&mut command, Duration::from_secs_f64(SECONDS) + GRACE)?;
     let mut saved = fs::read_dir(&folder)?.flatten();
     Ok(saved.any(|file| file.file_name().to_string_lossy().starts_with("timeout-")))
 }
 
-/// Each bug gets one core for its seconds, after all are built.
-pub fn fuzz_all<'a>(bugs: impl Iterator<Item = (&'a Bug, f64)>) -> Result<Vec<bool>> {
-    let built =
-        bugs.map(|(bug, seconds)| Ok((build(bug)?, seconds))).collect::<Result<Vec<_>>>()?;
+/// Each bug gets one core, after all are built.
+pub fn fuzz_all(bugs: &[Bug]) -> Result<Vec<(String, bool)>> {
+    let built = bugs.iter().map(build).collect::<Result<Vec<_>>>()?;
     let mut found: Vec<_> = built.iter().map(|_| Ok(false)).collect();
     let queue = Mutex::new(built.iter().zip(&mut found));
     let next = || queue.lock().ok()?.next();
     let work = || {
-        while let Some(((fuzzer, seconds), found)) = next() {
+        while let Some((fuzzer, found)) = next() {
             eprintln!("[libFuzzer] {}", fuzzer.display());
-            *found = fuzz(fuzzer, *seconds);
+            *found = fuzz(fuzzer);
         }
     };
     thread::scope(|scope| (0..busy::cores()).for_each(|_| _ = scope.spawn(work)));
-    found.into_iter().collect()
+    bugs.iter().zip(found).map(|(bug, found)| Ok((bug.name.clone(), found?))).collect()
 }
