@@ -49,7 +49,9 @@ pub fn follows_cleanly(cost: &Curve, law: &Law) -> bool {
         0 => slopes.iter().all(|slope| slope.abs() <= NEAR_SIMPLE) || rest(cost, law.power).fades(),
         _ => slopes.iter().all(|slope| *slope > NEAR_KNOWN),
     };
-    law.explosion.is_some() || law.is_named && is_clean
+    // Work that starts late leaps from next to nothing, and then fades towards any steep power.
+    let keeps_it_up = slopes.last() > Some(&-STEEPEST_LOG);
+    law.explosion.is_some() || law.is_named && is_clean && keeps_it_up
 }
 
 /// The growth that is left when a power is taken out, finely enough to tell a log factor.

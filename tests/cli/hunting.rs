@@ -1,5 +1,6 @@
 //! `hunt`, on `fixtures/hunted`. The effort is a fraction of the default, which is still plenty.
 
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use cargo_ladder::report::{Metric, Report, Status, Verdict};
@@ -127,4 +128,30 @@ fn mistakes_are_named() {
         HUNTED.typed(line).exits(2).says(words);
     }
     Project::copy("gate", "hunted-nothing").typed("hunt").exits(2).says("nothing to hunt");
+}
+
+#[test]
+fn an_interrupted_hunt_reports_what_it_has() {
+    let project = Project::copy("hunted", "hunted-interrupted");
+    // The pool is saved after each round, and by the second the cause has been confirmed.
+    let pools =
+        format!("{}/target/ladder/pool-*", glob::Pattern::escape(project.root.to_str().unwrap()));
+    let line = "hunt rescans --seconds 600 --metric steps --format json";
+    let ran = project.run_with(&mut project.command(&words(line)), |command| {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut first_saved = None;
+        while child.try_wait().unwrap().is_none() {
+            let pool = glob::glob(&pools).unwrap().flatten().next();
+            let saved = pool.and_then(|pool| pool.metadata().ok()?.modified().ok());
+            first_saved = first_saved.or(saved);
+            if saved > first_saved {
+                Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
+                break;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+        child.wait_with_output().unwrap()
+    });
+    let report = ran.exits(130).report();
+    assert!(report.interrupted && report.ladders.len() == 1, "{report:#?}");
 }

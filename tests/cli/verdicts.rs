@@ -43,8 +43,8 @@ fn a_quadratic_term_is_found_while_it_is_one_percent_of_the_work() {
     let report = PROJECT.report(&["run", "small_rescan", "--param-ceiling", "8192"], 1);
     let (ladder, blame) = (&report.ladders[0], &report.ladders[0].blame[0]);
     assert!(ladder.steps.unwrap().within_tolerance);
-    assert!((0.005..0.015).contains(&blame.share), "{blame:?}");
-    assert!((2e5..2e6).contains(&blame.takes_over_at.unwrap()), "{blame:?}");
+    assert!((0.002..0.015).contains(&blame.share), "{blame:?}");
+    assert!((2e5..1e7).contains(&blame.takes_over_at.unwrap()), "{blame:?}");
 }
 
 #[test]

@@ -223,7 +223,7 @@ pub fn gist(ladder: &LadderReport) -> Statement {
     gist
 }
 
-/// The same, with a plain pass cut down to what fits beside its name.
+/// The same, cut down to what fits beside its name if it is a plain pass or a build error.
 pub fn in_brief(ladder: &LadderReport) -> Statement {
     let mut gist = gist(ladder);
     let is_plain = gist.tone == Tone::Good && ladder.known.is_none() && !ladder::was_cut(ladder);
@@ -234,6 +234,8 @@ pub fn in_brief(ladder: &LadderReport) -> Statement {
     let top = ladder.judged_rungs().map(|rung| rung.param).max();
     if let Some((law, top)) = law.zip(top).filter(|_| is_plain) {
         gist.text = format!("{law}, up to {} = {}", ladder::variable(ladder), text::count(top));
+    } else if ladder.error.is_some() {
+        gist.text = "see the error above".to_owned();
     }
     gist
 }

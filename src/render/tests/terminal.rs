@@ -174,7 +174,7 @@ fn agreement_is_never_overstated() {
 fn a_ladder_cut_by_the_budget_is_listed_even_if_it_passed() {
     let mut report = Report::new(cases(2));
     report.ladders[1].ending.as_mut().unwrap().cause = EndingCause::Budget;
-    let parts = ["2 consistent, 1 cut short", "parse/case1", "(cut short by --total-seconds)"];
+    let parts = ["2 consistent, 1 cut short", "parse/case1", "(cut short by", "--total-seconds)"];
     assert_in_order(&plain(&human::closing(&report, Options::default())), &parts);
 }
 
