@@ -148,7 +148,7 @@ impl Assessment<'_> {
                 "consume it in `run`, with `.count()`, `.collect()` or an executor's `block_on`"
             }
             (Finding::Unmeasured, _) => {
-                "it needs the counted build (`metric = \"auto\"`) and an allocator that calls `malloc`"
+                "it needs the counted build (`metric = \"auto\"`) and a global allocator that is set in this workspace or calls `malloc`"
             }
             (Finding::TooNarrow, _) => {
                 "spread the sizes further, as `param-schedule = \"doubling\"` does"

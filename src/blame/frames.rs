@@ -22,10 +22,8 @@ pub struct Locator<'a> {
 
 impl<'a> Locator<'a> {
     pub fn new(workspace: &'a Workspace, shadow: &'a Shadow) -> Self {
-        let around = || workspace.root().ancestors().find(|folder| folder.join(".git").exists());
-        let repository =
-            workspace.origin.as_ref().map(|origin| &*origin.repository).or_else(around);
-        Self { workspace, shadow, repository: repository.unwrap_or(workspace.root()) }
+        let repository = workspace.origin.as_ref().map(|origin| &*origin.repository);
+        Self { workspace, shadow, repository: repository.unwrap_or(workspace.repository()) }
     }
 
     fn real_path(&self, place: &Place) -> PathBuf {

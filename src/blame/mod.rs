@@ -88,7 +88,9 @@ impl Inquiry<'_> {
         if entries.is_empty() {
             let frames =
                 vec![self.locator.declaration(self.ladder, &self.ladder.workload.run.span)];
-            entries.push(Blame { share: 1.0, frames, ..Blame::default() });
+            // Without counts, nothing says how much of the work is the declaration's own.
+            let share = f64::from(self.built.harness.counted.is_some());
+            entries.push(Blame { share, frames, ..Blame::default() });
         }
         // The first line is what the ladder's law is about.
         if judgement.law(judgement.metric()).is_some() || entries[0].growth.is_none() {
@@ -154,8 +156,12 @@ fn stacks<'s>(
         });
         // Blocks that the compiler made up have no line, and a function's entry has no column.
         // Neither says where the work is.
-        if split.iter().any(|(own, _)| own[0].column.is_some()) {
-            split.retain(|(own, _)| own[0].column.is_some());
+        let has_columns = symbols.has_columns();
+        let is_placed = |(own, _): &(Stack, Stack)| {
+            if has_columns { own[0].column } else { own[0].line }.is_some()
+        };
+        if split.iter().any(is_placed) {
+            split.retain(is_placed);
         } else {
             // Only recursion goes round through nothing but entries, and its calls say where.
             return split.into_iter().map(|(_, callers)| callers).collect();

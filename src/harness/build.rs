@@ -10,12 +10,12 @@ use cargo_metadata::diagnostic::Diagnostic;
 
 use super::cargo::{Cargo, Output};
 use super::generate::LadderFile;
+use super::link::System;
 use super::lockfile::Lockfile;
 use super::sources::{self, Entry};
-use super::symbols::Symbols;
 use super::unit::{self, Placement, Unit};
 use super::{
-    Built, CAN_COUNT, Counted, Flavour, Harness, Shadow, Unbuilt, diagnostics, faults, inventory,
+    Built, Counted, Flavour, Harness, Shadow, Unbuilt, allocator, diagnostics, faults, inventory,
     manifests,
 };
 use crate::manifest::{Ladder, MetricChoice};
@@ -90,21 +90,24 @@ pub fn build(
         .map(|(ladder, entry)| {
             let entry = entry.as_ref().map_err(Error::clone)?;
             jobs.get_mut(&entry.placement.unit.key())
-                .map_or(Ok(()), |job| job.admit(ladder, entry))?;
+                .map_or(Ok(()), |job| job.admit(ladder, entry, workspace.target()))?;
             Ok(entry)
         })
         .collect();
 
     let units: Vec<_> = units.into_values().collect();
-    let lockfile = Lockfile::find(workspace, shadow);
-    let mut files = sources::copies(shadow, &units, &entries)?;
+    let lockfiles = Lockfile::all(workspace, shadow);
+    let sources = entries.iter().filter_map(|entry| entry.workload.source.clone());
+    let linked = workspace.linked_members(units.iter().map(|unit| unit.package));
+    let allocators = allocator::edits(&linked, sources.collect::<HashSet<_>>().into_iter());
+    let mut files = sources::copies(shadow, &units, &entries, &allocators)?;
     files.extend(manifests::edited(workspace, shadow, &units)?);
-    files.extend(lockfile.copy().map(|copy| (lockfile.real.clone(), copy)));
-    shadow.create(&files)?;
+    files.extend(lockfiles.iter().map(Lockfile::copy));
+    shadow.create(&files, workspace)?;
     sources::write_placeholders(shadow, &entries)?;
 
     let builder = Builder {
-        cargo: Cargo::new(workspace, shadow, progress, packages, &units)?,
+        cargo: Cargo::new(workspace, shadow, progress, packages, &units, !allocators.is_empty())?,
         shadow,
         root: workspace.root(),
     };
@@ -120,7 +123,7 @@ pub fn build(
             benches.extend(job.flavours().map(|flavour| job.unit.bench_name(flavour)));
         }
         let output = builder.cargo.build(&benches)?;
-        lockfile.keep(shadow)?;
+        lockfiles.iter().try_for_each(|lockfile| lockfile.keep(shadow))?;
         // Cargo builds nothing at all if it refuses one target, so the others get another round.
         match open.iter_mut().find_map(|job| Some((job.refusal(&output)?, job))) {
             Some((error, job)) => job.give_up(Fault::Refusal(error)),
@@ -156,13 +159,13 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn admit(&mut self, ladder: &Ladder, entry: &'a Entry<'a>) -> Result<()> {
+    fn admit(&mut self, ladder: &Ladder, entry: &'a Entry<'a>, target: &str) -> Result<()> {
         let file = LadderFile::new(entry.id, &entry.workload, &entry.placement)?;
         self.held.insert(entry.id, (entry, Arc::new(file)));
         self.timed |= ladder.settings.metric != MetricChoice::Steps;
         self.counted |= ladder.settings.metric != MetricChoice::Time;
-        if self.counted && !CAN_COUNT {
-            self.fall_back("counting needs Linux, on x86-64 or aarch64".to_owned());
+        if self.counted && System::of(target).is_none() {
+            self.fall_back(format!("steps cannot be counted on {target}"));
         }
         Ok(())
     }
@@ -246,7 +249,12 @@ impl Builder<'_> {
             // Counting is at fault only if the same ladders build without it.
             let timed_error = if job.timed { None } else { self.attempt(job, &ids)? };
             let Some(error) = timed_error else {
-                let cause = errors.first().map(|error| error.message.as_str());
+                // The linker's own words are in a note.
+                let notes = errors.iter().flat_map(|error| &error.children);
+                let cause = notes
+                    .flat_map(|note| note.message.lines())
+                    .find(|line| line.to_lowercase().contains("error:"));
+                let cause = cause.or(errors.first().map(|error| error.message.as_str()));
                 let cause = cause.or(output.complaint.lines().next()).unwrap_or_default();
                 let has_timed = job.timed;
                 job.fall_back(format!("the counted build failed ({cause})"));
@@ -360,12 +368,15 @@ impl Builder<'_> {
                     harness.timed = Some(executable);
                     continue;
                 }
-                (Ok((inventory, flow)), Flavour::Counted) if inventory.counts_steps => {
-                    harness.counted = Some(Counted { symbols: Symbols::of(&executable), executable, flow, sees_heap: inventory.sees_heap });
-                    continue;
-                }
+                (Ok((inventory, flow)), Flavour::Counted) => match Counted::trusted(executable, inventory, flow) {
+                    Ok(counted) => {
+                        harness.counted = Some(counted);
+                        continue;
+                    }
+                    Err(doubt) => job.fall_back(doubt),
+                },
                 (Err(error), Flavour::Timed) => job.give_up(Fault::Refusal(error)),
-                (_, Flavour::Counted) => job.fall_back("the counted build does not count".to_owned()),
+                (Err(_), Flavour::Counted) => job.fall_back("the counted build does not start".to_owned()),
             }
             return Ok(());
         }

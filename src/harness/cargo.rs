@@ -17,9 +17,10 @@ use escargot::CargoBuild;
 
 use super::unit::Unit;
 use super::wrapper::{HarnessPlan, Original, PLAN_VARIABLE, Plan};
-use super::{Flavour, Shadow, faults, manifests};
+use super::{Flavour, Shadow, faults, manifests, runtime_files};
 use crate::process::{self, Group};
 use crate::support::error::{Error, Result};
+use crate::support::hash;
 use crate::support::progress::Progress;
 use crate::workspace::{self, Workspace};
 
@@ -54,6 +55,7 @@ impl<'a> Cargo<'a> {
         progress: &'a Progress,
         packages: &'a [&'a Package],
         units: &[Unit],
+        has_allocator: bool,
     ) -> Result<Self> {
         let harness = |unit: &Unit, flavour| {
             let copy_of = match unit.inside {
@@ -67,18 +69,26 @@ impl<'a> Cargo<'a> {
             )
         };
         let root = workspace.root();
+        let key = hash::stable(&[
+            &runtime_files::VERSION,
+            &workspace.compiler.version,
+            workspace.target(),
+        ]);
         let plan = Plan {
             roots: (shadow.path(root), root.to_owned()),
             mirror: shadow.path(root.ancestors().last().unwrap_or(root)),
-            runtime_folder: shadow.kept.join("runtime"),
-            inner_wrapper: workspace.config.build.rustc_wrapper.clone(),
+            runtime_folder: shadow.kept.join("runtime").join(format!("{key:016x}")),
+            target: workspace.target().to_owned(),
+            has_allocator,
+            inner_wrapper: workspace.config.wrapper(),
             harnesses: units
                 .iter()
                 .flat_map(|u| [harness(u, Flavour::Timed), harness(u, Flavour::Counted)])
                 .collect(),
         };
         let plan = serde_json::to_string(&plan).map_err(|e| Error::file("use", root, e))?;
-        let mut config = manifests::repointed_patches(workspace, shadow);
+        let mut config = workspace.flags.config.clone();
+        config.extend(manifests::repointed_config(workspace, shadow));
         config.extend(workspace.origin.iter().flat_map(|origin| origin.config.clone()));
         Ok(Self { workspace, shadow, progress, packages, config, plan })
     }
@@ -209,7 +219,7 @@ impl<'a> Cargo<'a> {
         ]
         .map(|(name, value)| (name.into(), value.into()))
         .into();
-        variables.extend(workspace::config::variables(self.workspace.current_dir()));
+        variables.extend(self.workspace.config.variables());
 
         let scripts = &output.build_scripts;
         for script in scripts

@@ -1,6 +1,7 @@
 //! The arguments that Cargo gives to rustc.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 /// Of two values for a `-C` option, rustc takes the later.
 #[derive(Clone)]
@@ -64,6 +65,15 @@ impl Flags {
                 *flag = format!("{name}={}", kept(&kept(words, " "), ",")).into();
             }
         }
+    }
+
+    pub fn links_c_statically(&self) -> bool {
+        self.values("-C").any(|option| option.contains("+crt-static"))
+    }
+
+    /// The crate's root, which is the one argument that names a Rust file.
+    pub fn source(&self) -> Option<&Path> {
+        self.0.iter().map(Path::new).find(|path| path.extension().is_some_and(|end| end == "rs"))
     }
 
     pub fn is_optimised(&self) -> bool {

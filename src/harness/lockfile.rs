@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::shadow::{Edited, LONG_AGO, Shadow};
+use super::shadow::{self, Edited, LONG_AGO, Shadow};
 use crate::output::destination::Destination;
 use crate::support::error::Result;
 use crate::support::hash;
@@ -21,8 +21,15 @@ pub struct Lockfile {
 }
 
 impl Lockfile {
-    pub fn find(workspace: &Workspace, shadow: &Shadow) -> Self {
-        let real = workspace.root().join("Cargo.lock");
+    /// The usual one, and any that the configuration names. Which is used depends on Cargo's version.
+    pub fn all(workspace: &Workspace, shadow: &Shadow) -> Vec<Self> {
+        let usual = workspace.root().join("Cargo.lock");
+        let named = workspace.config.lockfile().map(|path| workspace.own(&path));
+        let paths = named.filter(|named| *named != usual).into_iter().chain([usual]);
+        paths.map(|real| Self::find(real, workspace, shadow)).collect()
+    }
+
+    fn find(real: PathBuf, workspace: &Workspace, shadow: &Shadow) -> Self {
         let today = workspace.origin.as_ref().map(|origin| &origin.lockfile);
         let source = today.filter(|_| !real.exists()).unwrap_or(&real);
         let own = fs::read_to_string(source).unwrap_or_default();
@@ -33,9 +40,11 @@ impl Lockfile {
         Self { is_borrowed: *source != real, real, text, resolved }
     }
 
-    pub fn copy(&self) -> Option<Edited> {
+    /// Where there is no lockfile yet, another file beside it keeps its folder from being a link.
+    pub fn copy(&self) -> (PathBuf, Edited) {
         let exists = self.real.exists() || !self.text.is_empty();
-        exists.then(|| Edited { text: self.text.clone(), modified: LONG_AGO })
+        let path = if exists { self.real.clone() } else { shadow::copy_of(&self.real, 0) };
+        (path, Edited { text: self.text.clone(), modified: LONG_AGO })
     }
 
     /// Keeps whatever Cargo has changed.

@@ -98,10 +98,10 @@ fn replace_targets(manifest: &mut Table, package: &Package, units: &[&Unit], sha
     manifest.insert("bench".to_owned(), Value::Array(benches.collect()));
 }
 
-/// `--config` values that make the path patches of Cargo's configuration lead into the shadow.
-pub fn repointed_patches(workspace: &Workspace, shadow: &Shadow) -> Vec<String> {
+/// `--config` values that make the paths in Cargo's configuration lead into the shadow.
+pub fn repointed_config(workspace: &Workspace, shadow: &Shadow) -> Vec<String> {
     let mut values = Vec::new();
-    for config::File { base, table: config } in config::files(workspace.current_dir()) {
+    for config::File { base, table: config } in &workspace.config.files {
         for (source, patches) in config.get("patch").and_then(Value::as_table).into_iter().flatten()
         {
             for (name, patch) in patches.as_table().into_iter().flatten() {
@@ -116,5 +116,9 @@ pub fn repointed_patches(workspace: &Workspace, shadow: &Shadow) -> Vec<String> 
     }
     // The nearest file wins, and so does the last argument.
     values.reverse();
+    values.extend(workspace.config.lockfile().map(|path| {
+        let path = shadow.path(&workspace.own(&path));
+        format!("resolver.lockfile-path={}", Value::from(&*path.to_string_lossy()))
+    }));
     values
 }

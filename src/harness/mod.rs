@@ -1,6 +1,7 @@
 //! From ladders to executables: generates the harnesses and builds them in a shadow of the
 //! user's workspace.
 
+mod allocator;
 mod build;
 mod cargo;
 mod diagnostics;
@@ -8,6 +9,8 @@ mod faults;
 mod flags;
 mod generate;
 mod inventory;
+mod link;
+mod links;
 mod lockfile;
 mod manifests;
 mod modules;
@@ -39,9 +42,6 @@ use symbols::Symbols;
 use crate::evidence::Site;
 use crate::manifest::Workload;
 use crate::support::error::{Error, Span};
-
-const CAN_COUNT: bool =
-    cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"));
 
 /// Room for a few million frames. Only what is used is ever backed by memory.
 pub const STACK_BYTES: u64 = 512 << 20;
@@ -77,11 +77,27 @@ pub struct Counted {
     pub executable: PathBuf,
     pub flow: Flow,
     pub symbols: Symbols,
-    /// False if the global allocator does not go through `malloc`.
+    /// False if a dependency's global allocator takes its memory from elsewhere.
     pub sees_heap: bool,
 }
 
 impl Counted {
+    /// The counted build, or the reason not to trust it.
+    fn trusted(
+        executable: PathBuf,
+        inventory: protocol::Inventory,
+        flow: Flow,
+    ) -> Result<Self, String> {
+        let symbols = Symbols::of(&executable);
+        if let Some(work) = inventory.uncounted {
+            return Err(format!("the counted build does not count {work}"));
+        }
+        if flow.blocks().all(|block| symbols.operations(flow.extent(block).0).is_empty()) {
+            return Err("the counted build has no line tables".to_owned());
+        }
+        Ok(Self { executable, flow, symbols, sees_heap: inventory.sees_heap })
+    }
+
     /// The steps that one hit of a site is worth. For a block, that is its operations.
     pub fn weight(&self, site: Site) -> u64 {
         if !site.is_block() {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use super::flags::Flags;
 use super::shadow::{self, LONG_AGO};
 use crate::support::error::{Error, Result};
 use crate::support::hash;
@@ -28,6 +29,7 @@ pub struct Part {
 pub const RUNTIME: Part = Part {
     files: files![
         "runtime/lib.rs",
+        "runtime/accounted.rs",
         "runtime/call.rs",
         "runtime/digest.rs",
         "runtime/driver.rs",
@@ -35,6 +37,7 @@ pub const RUNTIME: Part = Part {
         "runtime/macros.rs",
         "runtime/panics.rs",
         "runtime/probes.rs",
+        "runtime/proof.rs",
         "runtime/protocol.rs",
         "runtime/stopwatch.rs",
         "runtime/system.rs",
@@ -47,6 +50,7 @@ pub const RUNTIME: Part = Part {
 pub const COUNTER: Part = Part {
     files: files![
         "counter/lib.rs",
+        "counter/allocators.rs",
         "counter/blocks.rs",
         "counter/comparisons.rs",
         "counter/constants.rs",
@@ -54,8 +58,11 @@ pub const COUNTER: Part = Part {
         "counter/heap.rs",
         "counter/interface.rs",
         "counter/kernel.rs",
-        "counter/os.rs",
+        "counter/os/mod.rs",
+        "counter/os/unix.rs",
+        "counter/os/windows.rs",
         "counter/probe.rs",
+        "counter/random.rs",
         "counter/records.rs",
         "counter/routines.rs",
         "counter/slots.rs",
@@ -86,12 +93,7 @@ pub static VERSION: LazyLock<String> = LazyLock::new(|| {
 impl Part {
     /// Compiles the part into `folder`, unless it is there. Harnesses are built side by side, so
     /// the first to need a part makes it while the others wait.
-    pub fn compile(
-        &self,
-        folder: &Path,
-        rustc: &OsString,
-        target: Option<&str>,
-    ) -> Result<PathBuf> {
+    pub fn compile(&self, folder: &Path, rustc: &OsString, flags: &Flags) -> Result<PathBuf> {
         let output = folder.join(self.output);
         let io = |cause| Error::file("write", &output, cause);
         fs::create_dir_all(folder).map_err(io)?;
@@ -111,7 +113,10 @@ impl Part {
             "--cap-lints=allow",
             "-o",
         ]);
-        command.arg(&partial).args(target.map(|target| format!("--target={target}")));
+        command
+            .arg(&partial)
+            .args(flags.value("--target").map(|target| format!("--target={target}")));
+        command.args(flags.values("--sysroot").map(|sysroot| format!("--sysroot={sysroot}")));
         let result = command.output().map_err(|e| Error::file("run", Path::new(rustc), e))?;
         if !result.status.success() {
             return Err(Error::new("this toolchain cannot compile cargo ladder's runtime")
@@ -128,5 +133,6 @@ impl Part {
 fn in_edition_2021(source: &str) -> String {
     source
         .replace("unsafe extern \"C\" {", "extern \"C\" {")
+        .replace("unsafe extern \"system\" {", "extern \"system\" {")
         .replace("unsafe(no_mangle)", "no_mangle")
 }

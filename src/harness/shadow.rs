@@ -12,11 +12,13 @@ use std::time::Duration;
 
 use filetime::FileTime;
 
+use super::links::Links;
 use crate::process;
 use crate::report::STEP_VERSION;
 use crate::support::error::{Error, Result};
 use crate::support::paths;
 use crate::support::progress::Progress;
+use crate::workspace::Workspace;
 
 /// Starts the name of a file that stands beside the one it was copied from. Eight hexadecimal
 /// digits, a dash and the original's name follow.
@@ -143,11 +145,12 @@ impl Shadow {
     }
 
     /// Builds the shadow around `files`, which are keyed by their real paths.
-    pub fn create(&self, files: &BTreeMap<PathBuf, Edited>) -> Result<()> {
+    pub fn create(&self, files: &BTreeMap<PathBuf, Edited>, workspace: &Workspace) -> Result<()> {
         for (path, file) in files {
             write(&self.path(path), &file.text, file.modified)?;
         }
-        self.link_around(&self.mirror, files.keys().map(PathBuf::as_path).collect())
+        let links = Links::new(&self.mirror, &self.target, workspace);
+        links.around(files.keys().map(PathBuf::as_path).collect())
     }
 
     pub fn graft_root(&self) -> PathBuf {
@@ -156,56 +159,17 @@ impl Shadow {
 
     /// A path to `tree` that has the same neighbours as `real`, so that `../other` leads to the
     /// same place from both.
-    pub fn graft(&self, real: &Path, tree: &Path) -> Result<PathBuf> {
-        let (root, path) = (self.graft_root(), below(&self.graft_root(), real));
-        let parent = path.parent().unwrap_or(&root);
-        fs::create_dir_all(parent).map_err(|e| Error::file("create", parent, e))?;
-        link(tree, &path)?;
-        self.link_around(&root, BTreeSet::from([real]))?;
+    pub fn graft(&self, real: &Path, tree: &Path, today: &Workspace) -> Result<PathBuf> {
+        let root = self.graft_root();
+        let (links, path) = (Links::new(&root, &self.target, today), below(&root, real));
+        links.whole(tree, &path)?;
+        links.around(BTreeSet::from([real]))?;
         Ok(path)
-    }
-
-    /// Tools such as cargo-patch keep path dependencies there. The builds are left out.
-    fn link_packages_in_target(&self, mirror: &Path) -> Result<()> {
-        let entries =
-            |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path());
-        let is_package = |folder: PathBuf| folder.join("Cargo.toml").is_file();
-        let target = below(mirror, &self.target);
-        for real in
-            entries(&self.target).filter(|real| entries(real).chain([real.clone()]).any(is_package))
-        {
-            fs::create_dir_all(&target).map_err(|e| Error::file("create", &target, e))?;
-            link(&real, &below(mirror, &real))?;
-        }
-        Ok(())
-    }
-
-    /// Fills the folders that lead down to the `own` paths with links to all else that they hold.
-    fn link_around(&self, mirror: &Path, own: BTreeSet<&Path>) -> Result<()> {
-        let folders: BTreeSet<&Path> =
-            own.iter().flat_map(|path| path.ancestors().skip(1)).collect();
-        for &folder in &folders {
-            // A folder on the way down may be one that we can pass through but not list.
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-                let real = entry.path();
-                if folders.contains(&*real) || own.contains(&*real) {
-                    continue;
-                } else if real == self.target {
-                    self.link_packages_in_target(mirror)?;
-                } else {
-                    link(&real, &below(mirror, &real))?;
-                }
-            }
-            // A build script that watches a folder looks at the times of folders and links too.
-            let modified = Edited::of(folder, String::new()).modified;
-            let _ = filetime::set_file_mtime(below(mirror, folder), modified);
-        }
-        Ok(())
     }
 }
 
 /// Where `real` is, in a copy of the file system that starts at `mirror`.
-fn below(mirror: &Path, real: &Path) -> PathBuf {
+pub fn below(mirror: &Path, real: &Path) -> PathBuf {
     let mut path = mirror.to_owned();
     for component in paths::tidy(real).components() {
         match component {
@@ -217,17 +181,6 @@ fn below(mirror: &Path, real: &Path) -> PathBuf {
         }
     }
     path
-}
-
-fn link(original: &Path, link: &Path) -> Result<()> {
-    process::link(original, link)
-        .and_then(|()| filetime::set_symlink_file_times(link, LONG_AGO, LONG_AGO))
-        .map_err(|cause| {
-            Error::file("link to", original, cause).help(
-                "the target directory must allow symbolic links (on Windows, turn on Developer \
-                 Mode); choose another with `--target-dir`",
-            )
-        })
 }
 
 impl Drop for Shadow {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use filetime::FileTime;
 
+use super::allocator::Insertions;
 use super::generate::{Key, LIBRARY_ALIAS, LadderFile};
 use super::runtime_files::{self, CRATE_NAME};
 use super::shadow::{self, Edited, LONG_AGO, Shadow};
@@ -86,9 +87,14 @@ pub fn copies(
     shadow: &Shadow,
     units: &[Unit],
     entries: &[Entry],
+    allocators: &BTreeMap<PathBuf, Insertions>,
 ) -> Result<BTreeMap<PathBuf, Edited>> {
     let mut files = BTreeMap::new();
     let mut additions: BTreeMap<&Path, BTreeMap<(Option<usize>, u64), String>> = BTreeMap::new();
+    for (file, insertions) in allocators {
+        let insertions = insertions.iter().map(|(&at, text)| ((Some(at), 0), text.clone()));
+        additions.entry(file).or_default().extend(insertions);
+    }
     for entry in entries {
         let cfg = format!("#[cfg({UNIT_CFG} = \"{}\")]", entry.placement.unit.key());
         for end in &entry.placement.module_ends {
@@ -97,17 +103,6 @@ pub fn copies(
                 .entry(&end.file)
                 .or_default()
                 .insert((end.offset, entry.module_slot()), addition);
-        }
-        if let Some((source, copy)) = entry
-            .workload
-            .source
-            .as_ref()
-            .zip(entry.source_copy())
-            .filter(|(_, copy)| !files.contains_key(copy))
-        {
-            let text =
-                format!("{}\n{}\n", shadow::read(source)?, include(shadow, entry.own_slot()));
-            files.insert(copy, Edited::of(source, text));
         }
     }
     for (file, additions) in additions {
@@ -120,12 +115,22 @@ pub fn copies(
         }
         files.insert(file.to_owned(), Edited::of(file, text));
     }
+    let edited = |files: &BTreeMap<_, Edited>, path: &PathBuf| {
+        files.get(path).map_or_else(|| shadow::read(path), |edited| Ok(edited.text.clone()))
+    };
+    for entry in entries {
+        let copy = entry.source_copy().filter(|copy| !files.contains_key(copy));
+        if let Some((source, copy)) = entry.workload.source.as_ref().zip(copy) {
+            let text =
+                format!("{}\n{}\n", edited(&files, source)?, include(shadow, entry.own_slot()));
+            files.insert(copy, Edited::of(source, text));
+        }
+    }
     for unit in units {
         let root = unit.root();
-        let text = match (unit.inside, files.get(&root)) {
-            (None, _) => String::new(),
-            (Some(_), Some(edited)) => as_harness(unit, edited.text.clone()),
-            (Some(_), None) => as_harness(unit, shadow::read(&root)?),
+        let text = match unit.inside {
+            None => String::new(),
+            Some(_) => as_harness(unit, edited(&files, &root)?),
         };
         let text = format!("{text}\n{}\n", include(shadow, slot(*unit, "", Path::new(""))));
         for flavour in [Flavour::Timed, Flavour::Counted] {

@@ -10,12 +10,12 @@ use std::{env, fs, thread};
 use serde::{Deserialize, Serialize};
 
 use super::flags::Flags;
-use super::runtime_files::{self, COUNTER, CRATE_NAME, RUNTIME};
+use super::link::{self, System};
+use super::runtime_files::{COUNTER, CRATE_NAME, RUNTIME};
 use super::twin::{self, Twin};
 use super::{Flavour, STACK_BYTES};
 use crate::process;
 use crate::support::error::{Error, Result};
-use crate::support::hash;
 
 /// Holds the [`Plan`], and so marks a process as the wrapper. Were its name to start with `CARGO_`,
 /// sccache would make it part of every key.
@@ -24,28 +24,8 @@ pub const PLAN_VARIABLE: &str = "LADDER_WRAPPER_PLAN";
 /// The `cfg` that switches on what was added to a module, in its own unit's harness only.
 pub const UNIT_CFG: &str = "cargo_ladder_unit";
 
-/// Instruments the whole program, precompiled std included, as the linker joins it. Machine code
-/// is made without optimisation, which halves the build and leaves the blocks as they are.
-const COUNTED_LINKER_FLAGS: [&str; 11] = [
-    "--lto-newpm-passes=globaldce,sancov-module",
-    "--mllvm=-sanitizer-coverage-level=4",
-    "--mllvm=-sanitizer-coverage-trace-compares",
-    "--mllvm=-sanitizer-coverage-trace-pc-guard",
-    "--mllvm=-sanitizer-coverage-pc-table",
-    "--mllvm=-sanitizer-coverage-control-flow",
-    "--mllvm=-sanitizer-coverage-prune-blocks=0",
-    "--lto-CGO0",
-    "--lto-O0",
-    "--disable-verify",
-    "--export-dynamic-symbol=getrandom",
-];
-
-/// The C functions that the counter stands in front of.
-const WRAPPED: &str = "memcpy memmove memset memcmp bcmp memchr memrchr strlen \
-    malloc calloc realloc posix_memalign aligned_alloc memalign strdup malloc_usable_size free \
-    _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm \
-    read write pread pwrite pread64 pwrite64 readv writev preadv pwritev \
-    recv send recvfrom sendto recvmsg sendmsg sendfile64 splice copy_file_range syscall";
+/// The `cfg` of the counted harness, and of twins.
+pub const COUNTED_CFG: &str = "cargo_ladder_counted";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Plan {
@@ -53,7 +33,11 @@ pub struct Plan {
     pub roots: (PathBuf, PathBuf),
     /// The shadow of the file system's root.
     pub mirror: PathBuf,
+    /// For this compiler and target alone.
     pub runtime_folder: PathBuf,
+    pub target: String,
+    /// Whether some global allocator was edited, so that twins need the runtime.
+    pub has_allocator: bool,
     /// The wrapper that the user has configured, which runs inside this one.
     pub inner_wrapper: Option<PathBuf>,
     /// By crate name.
@@ -76,10 +60,10 @@ pub enum Original {
     Binary(String),
 }
 
-/// If Cargo started this process as the wrapper, does that job and returns its exit code.
+/// If this process was started as the wrapper or the linker, does that job and returns its exit code.
 pub fn run_if_called() -> Option<ExitCode> {
-    let plan: Plan = serde_json::from_str(&env::var(PLAN_VARIABLE).ok()?).ok()?;
-    Some(run(&plan).unwrap_or_else(|error| {
+    let as_wrapper = || Some(run(&serde_json::from_str(&env::var(PLAN_VARIABLE).ok()?).ok()?));
+    Some(link::run_if_called().or_else(as_wrapper)?.unwrap_or_else(|error| {
         eprintln!("{error}");
         ExitCode::FAILURE
     }))
@@ -109,14 +93,23 @@ fn run(plan: &Plan) -> Result<ExitCode> {
             None => {
                 note_native_libraries(&flags)?;
                 let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-                twin = Twin::claim(&flags, folder.starts_with(&plan.mirror))?;
+                if System::of(&plan.target).is_some() {
+                    twin = Twin::claim(&flags, folder.starts_with(&plan.mirror))?;
+                }
             }
         }
     }
     let mut second = Command::new(rustc);
     second.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let status = thread::scope(|scope| {
-        let twin = twin.map(|twin| scope.spawn(|| twin.compile(second, flags.clone())));
+        let compile = |twin: Twin| {
+            let mut flags = flags.clone();
+            if plan.has_allocator {
+                add_runtime(plan, rustc, &mut flags)?;
+            }
+            twin.compile(second, flags)
+        };
+        let twin = twin.map(|twin| scope.spawn(move || compile(twin)));
         let status = command.args(&programs[1..]).args(&flags.0).status();
         let status = status.map_err(|e| Error::file("run", Path::new(first), e))?;
         // An error in the code is for the real compilation to report.
@@ -163,25 +156,21 @@ fn for_harness(
     flags: &mut Flags,
     command: &mut Command,
 ) -> Result<()> {
-    let ask = |question| process::first_line(Command::new(rustc).arg(question)).unwrap_or_default();
-    let target = flags.value("--target").map(str::to_owned);
-    let key = hash::stable(&[
-        &runtime_files::VERSION,
-        &ask("--version"),
-        target.as_deref().unwrap_or(""),
-    ]);
-    let folder = plan.runtime_folder.join(format!("{key:016x}"));
-
     if !harness.is_test {
         flags.remove_pair("--cfg", "test");
     }
     flags.keep_symbols();
     flags.add([format!("--cfg={UNIT_CFG}=\"{}\"", harness.unit), "-Cstrip=none".to_owned()]);
     // Lets it find a standard library that is linked dynamically, as Cargo's own benches do.
-    if !flags.values("-C").any(|option| option.contains("+crt-static")) {
+    if !flags.links_c_statically() {
         flags.add(["-Crpath=yes"]);
     }
-    flags.add(process::large_stack_flag(STACK_BYTES));
+    // On Windows, the main thread's stack has the size that the executable's header asks for.
+    match plan.target.rsplit_once("-windows-") {
+        Some((_, "msvc")) => flags.add([format!("-Clink-arg=/STACK:{STACK_BYTES}")]),
+        Some(_) => flags.add([format!("-Clink-arg=-Wl,--stack,{STACK_BYTES}")]),
+        None => {}
+    }
     match &harness.copy_of {
         Original::Binary(name) => {
             command.env("CARGO_BIN_NAME", name);
@@ -202,36 +191,23 @@ fn for_harness(
         }
         Original::Nothing => {}
     }
-    if harness.flavour == Flavour::Counted {
-        let counter = COUNTER.compile(&folder, rustc, target.as_deref())?;
-        let linkers = Path::new(&ask("--print=target-libdir")).with_file_name("bin").join("gcc-ld");
+    add_runtime(plan, rustc, flags)?;
+    if let Some(system) = System::of(&plan.target).filter(|_| harness.flavour == Flavour::Counted) {
+        let counter = COUNTER.compile(&plan.runtime_folder, rustc, flags)?;
+        let libraries = process::first_line(Command::new(rustc).arg("--print=target-libdir"));
+        let tools = Path::new(&libraries.unwrap_or_default()).with_file_name("bin");
         twin::optimise_apart(flags);
         twin::use_twins(flags);
-        flags.add([
-            "--cfg=cargo_ladder_counted",
-            "-Clto=fat",
-            "-Clinker-plugin-lto",
-            "-Csplit-debuginfo=off",
-            // The tables of blocks are large, and would be relocated at the start of every rung.
-            "-Crelocation-model=static",
-        ]);
-        let for_linker = COUNTED_LINKER_FLAGS.into_iter().flat_map(|flag| ["-Xlinker", flag]);
-        let wraps = WRAPPED.split(' ').map(|function| format!("-Wl,--wrap={function}"));
-        let own = [
-            format!("-B{}", linkers.display()),
-            "-fuse-ld=lld".to_owned(),
-            counter.display().to_string(),
-        ];
-        flags.add(
-            for_linker
-                .map(str::to_owned)
-                .chain(wraps)
-                .chain(own)
-                .map(|argument| format!("-Clink-arg={argument}")),
-        );
+        flags.add(["--cfg", COUNTED_CFG]);
+        link::arrange(system, &tools, &counter, flags, command)?;
     }
-    let runtime = RUNTIME.compile(&folder, rustc, target.as_deref())?;
+    Ok(())
+}
+
+fn add_runtime(plan: &Plan, rustc: &OsString, flags: &mut Flags) -> Result<()> {
+    let runtime = RUNTIME.compile(&plan.runtime_folder, rustc, flags)?;
     flags.add([format!("--extern={CRATE_NAME}={}", runtime.display())]);
+    flags.add([format!("-Ldependency={}", plan.runtime_folder.display())]);
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 //! this module.
 
 #[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(not(unix), path = "other.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
 use std::io::{self, Read};
@@ -16,8 +16,8 @@ use std::time::{Duration, Instant};
 use crate::support::error::{Error, Result};
 
 pub use platform::{
-    Orphans, check_writable, cpu_name, ending_in_words, fix_addresses, give_large_stack,
-    large_stack_flag, link, total_memory,
+    Orphans, check_writable, cpu_name, ending_in_words, fix_addresses, give_large_stack, link,
+    total_memory,
 };
 
 /// The variable that lists the folders in which shared libraries are looked for.
@@ -68,9 +68,10 @@ pub fn interruption() -> Option<Error> {
     signal().map(|_| Error::interrupted())
 }
 
-/// A child in a process group of its own. Dropping it kills and reaps the whole group.
+/// A child, and all that it starts. Dropping it kills them.
 pub struct Group {
     child: Child,
+    family: platform::Family,
     /// Hangs up when the child's stderr closes, which is the quickest sign that it has ended.
     open: Receiver<()>,
     closed_at: Option<Instant>,
@@ -99,11 +100,10 @@ impl Group {
         command: &mut Command,
         drain: impl FnOnce(&mut dyn Read) + Send + 'static,
     ) -> io::Result<Self> {
-        platform::isolate(command.stderr(Stdio::piped()));
-        let mut child = command.spawn()?;
+        let (mut child, family) = platform::Family::start(command.stderr(Stdio::piped()))?;
         let (sender, open) = mpsc::channel();
         let stderr = child.stderr.take();
-        let group = Self { child, open, closed_at: None };
+        let group = Self { child, family, open, closed_at: None };
         thread::Builder::new().spawn(move || {
             if let Some(mut stderr) = stderr {
                 drain(&mut stderr);
@@ -141,14 +141,15 @@ impl Group {
 
     /// The resident memory of the child and its descendants, where the system tells.
     pub fn resident_bytes(&self) -> Option<u64> {
-        platform::resident_bytes(self.child.id())
+        platform::resident_bytes(&self.child)
     }
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
         // Also after a normal exit: the child may have left children of its own.
-        platform::kill_group(&mut self.child);
+        self.family.kill();
+        let _ = self.child.kill();
         let _ = self.child.wait();
         // A process that left the group may still hold the pipe, so the wait is bounded.
         let _ = self.open.recv_timeout(10 * TICK);

@@ -19,24 +19,31 @@ pub fn stop_signals() -> Vec<i32> {
     [libc::SIGINT, libc::SIGTERM, libc::SIGQUIT].into_iter().chain(hangup).collect()
 }
 
-/// Gives the child its own session, and so its own process group and no terminal to wait on. On
-/// Linux it is also killed if we are.
-pub fn isolate(command: &mut Command) {
-    // SAFETY: these calls are safe between fork and exec.
-    unsafe {
-        command.pre_exec(|| {
-            libc::setsid();
-            #[cfg(target_os = "linux")]
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-            Ok(())
-        })
-    };
-}
+/// A process group.
+pub struct Family(i32);
 
-pub fn kill_group(child: &mut Child) {
-    // SAFETY: sending a signal touches no memory.
-    unsafe { libc::kill(-(child.id() as i32), libc::SIGKILL) };
-    let _ = child.kill();
+impl Family {
+    /// Gives the child its own session, and so its own process group and no terminal to wait on. On
+    /// Linux it is also killed if we are.
+    pub fn start(command: &mut Command) -> io::Result<(Child, Self)> {
+        // SAFETY: these calls are safe between fork and exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::setsid();
+                #[cfg(target_os = "linux")]
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+                Ok(())
+            })
+        };
+        let child = command.spawn()?;
+        let family = Self(child.id() as i32);
+        Ok((child, family))
+    }
+
+    pub fn kill(&self) {
+        // SAFETY: sending a signal touches no memory.
+        unsafe { libc::kill(-self.0, libc::SIGKILL) };
+    }
 }
 
 /// Raises the main thread's stack limit, since running the workload on a thread with a big stack
@@ -53,11 +60,6 @@ pub fn give_large_stack(command: &mut Command, bytes: u64) {
             Ok(())
         })
     };
-}
-
-/// The stack's size is set when the process starts, so rustc needs no flag for it.
-pub fn large_stack_flag(_bytes: u64) -> Option<String> {
-    None
 }
 
 /// Turns address randomisation off, where that is allowed, for code that hashes or aligns pointers.
@@ -138,13 +140,31 @@ fn children(process: u32) -> Vec<u32> {
     lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|id| id.parse().ok()).collect()
 }
 
-pub fn resident_bytes(process: u32) -> Option<u64> {
-    let fields = fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
-    let pages: u64 = fields.split_whitespace().nth(1)?.parse().ok()?;
-    Some(
-        pages * setting(libc::_SC_PAGESIZE)
-            + children(process).into_iter().filter_map(resident_bytes).sum::<u64>(),
-    )
+#[cfg(not(target_os = "macos"))]
+pub fn resident_bytes(child: &Child) -> Option<u64> {
+    fn pages(process: u32) -> Option<u64> {
+        let fields = fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
+        let own: u64 = fields.split_whitespace().nth(1)?.parse().ok()?;
+        Some(own + children(process).into_iter().filter_map(pages).sum::<u64>())
+    }
+    Some(pages(child.id())? * setting(libc::_SC_PAGESIZE))
+}
+
+#[cfg(target_os = "macos")]
+pub fn resident_bytes(child: &Child) -> Option<u64> {
+    const SIZE: i32 = size_of::<libc::proc_taskinfo>() as i32;
+    // SAFETY: zeroes are a valid record, and the call writes no more than its size.
+    unsafe {
+        let mut task: libc::proc_taskinfo = std::mem::zeroed();
+        let written = libc::proc_pidinfo(
+            child.id() as i32,
+            libc::PROC_PIDTASKINFO,
+            0,
+            (&raw mut task).cast(),
+            SIZE,
+        );
+        (written == SIZE).then_some(task.pti_resident_size)
+    }
 }
 
 /// The machine's memory, or the container's if that is less.

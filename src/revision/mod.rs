@@ -74,7 +74,7 @@ pub fn lay_out(
     Ok(Origin {
         commit: commit.0.clone(),
         repository: repository.root.clone(),
-        tree: shadow.graft(&repository.root, &tree)?,
+        tree: shadow.graft(&repository.root, &tree, today)?,
         lockfile: today.root().join("Cargo.lock"),
         config: marks.collect(),
     })

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::thread;
 
 use cargo_metadata::Package;
 
@@ -77,21 +76,8 @@ impl<'a> Session<'a> {
         let Plan { progress, declared, selected, .. } = *plan;
         let packages = plan.packages.iter().filter_map(|package| workspace.member(&package.name));
         let packages: Vec<_> = packages.collect();
-        let (built, environment) = thread::scope(|scope| {
-            let (build, profile) = (&workspace.config.build, workspace.flags.profile());
-            let (folder, root) = (workspace.current_dir(), plan.workspace.root());
-            let environment =
-                scope.spawn(move || environment::describe(build, folder, root, profile));
-            let built =
-                harness::build(&workspace, &shadow, progress, &packages, declared, selected);
-            (built, environment.join())
-        });
-        let mut environment = environment.unwrap_or_default();
-        environment::require_supported(&environment.compiler)?;
-        let built = built?;
-        if let Some(origin) = &workspace.origin {
-            environment.git_commit = Some(origin.commit.clone());
-        }
+        let built = harness::build(&workspace, &shadow, progress, &packages, declared, selected)?;
+        let environment = environment::describe(&workspace);
         Ok(Self {
             workspace,
             progress,

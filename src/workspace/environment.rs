@@ -4,41 +4,42 @@ use std::path::Path;
 use std::process::Command;
 use std::thread;
 
-use cargo_config2::BuildConfig;
-
+use super::Workspace;
 use crate::process;
 use crate::report::{Environment, STEP_VERSION};
 use crate::support::error::{Error, Result};
 
-/// Cargo's word for the machine's own target.
-const HOST: &str = "host-tuple";
+/// What `rustc -vV` says. Both are empty if it cannot be run, and then Cargo says why.
+#[derive(Clone, Default)]
+pub struct Compiler {
+    pub version: String,
+    pub host: String,
+}
 
-pub fn describe(build: &BuildConfig, folder: &Path, root: &Path, profile: &str) -> Environment {
-    let rustc = Command::new(build.rustc.as_deref().unwrap_or("rustc".as_ref()))
-        .arg("-vV")
-        .current_dir(folder)
-        .output();
-    let version = rustc
-        .map(|output| String::from_utf8_lossy(&output.stdout).into_owned())
-        .unwrap_or_default();
-    let host = version.lines().find_map(|line| line.strip_prefix("host: "));
-    let configured = build
-        .target
-        .iter()
-        .flatten()
-        .map(|target| target.triple())
-        .next()
-        .filter(|&triple| triple != HOST);
+impl Compiler {
+    pub fn ask(rustc: &Path, folder: &Path) -> Self {
+        let output = Command::new(rustc).arg("-vV").current_dir(folder).output();
+        let said = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
+        let said = said.unwrap_or_default();
+        let host = said.lines().find_map(|line| line.strip_prefix("host: "));
+        let [version, host] =
+            [said.lines().next(), host].map(|text| text.unwrap_or_default().to_owned());
+        Self { version, host }
+    }
+}
+
+pub fn describe(workspace: &Workspace) -> Environment {
+    let mut head = Command::new("git");
+    head.args(["rev-parse", "HEAD"]).current_dir(workspace.root());
+    let commit = workspace.origin.as_ref().map(|origin| origin.commit.clone());
     Environment {
-        compiler: version.lines().next().unwrap_or_default().to_owned(),
-        target: configured.or(host).unwrap_or_default().to_owned(),
-        profile: profile.to_owned(),
+        compiler: workspace.compiler.version.clone(),
+        target: workspace.target().to_owned(),
+        profile: workspace.flags.profile().to_owned(),
         cpu: process::cpu_name().unwrap_or_default(),
         cores: cores(),
         step_version: STEP_VERSION,
-        git_commit: process::first_line(
-            Command::new("git").args(["rev-parse", "HEAD"]).current_dir(root),
-        ),
+        git_commit: commit.or_else(|| process::first_line(&mut head)),
     }
 }
 

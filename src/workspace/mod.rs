@@ -5,19 +5,25 @@ pub mod environment;
 mod origin;
 pub mod selection;
 
-use crate::support::paths;
 use std::ffi::OsString;
 use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
 
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use clap::Args;
+use config::Config;
+use environment::Compiler;
 pub use origin::Origin;
 
 use crate::manifest::{Context, Ladder, Layer, Manifest, SettingFlags};
 use crate::support::error::{Error, Result, SourceFile};
+use crate::support::paths;
+
+/// Cargo's word for the machine's own target.
+const HOST: &str = "host-tuple";
 
 #[derive(Debug, Clone, Default, Args)]
 #[command(next_help_heading = "Cargo")]
@@ -55,6 +61,9 @@ pub struct CargoFlags {
     /// How many builds, and how many counted calls, run at once [default: the number of cores]
     #[arg(short, long, value_name = "N", value_parser = jobs, allow_negative_numbers = true)]
     pub jobs: Option<NonZero<usize>>,
+    /// Override a value of Cargo's configuration, or add a file of them
+    #[arg(long, value_name = "KEY=VALUE|PATH")]
+    pub config: Vec<String>,
     /// Require Cargo.lock to be up to date
     #[arg(long)]
     pub locked: bool,
@@ -89,7 +98,9 @@ impl CargoFlags {
 pub struct Workspace {
     pub flags: CargoFlags,
     /// Cargo's configuration, as seen from the current folder.
-    pub config: cargo_config2::Config,
+    pub config: Config,
+    pub compiler: Compiler,
+    target: String,
     /// `None` for today's code.
     pub origin: Option<Origin>,
     metadata: Metadata,
@@ -104,25 +115,36 @@ impl Workspace {
             .map_err(|e| Error::file("read", folder, e))?;
         let mut command = MetadataCommand::new();
         // With dependencies, `cargo metadata` would write the user's lockfile.
-        command.no_deps().current_dir(&current_dir).other_options(["--color=never".to_owned()]);
+        let options = flags.config.iter().map(|value| format!("--config={value}"));
+        let options: Vec<_> = options.chain(["--color=never".to_owned()]).collect();
+        command.no_deps().current_dir(&current_dir).other_options(options);
         if let Some(path) = &flags.manifest_path {
             command.manifest_path(path);
         }
-        let metadata = command.exec().map_err(|error| match error {
+        let config = Config::load(&current_dir, &flags.config);
+        let rustc = config.as_ref().map(Config::rustc).unwrap_or_default();
+        let (metadata, compiler) = thread::scope(|scope| {
+            let compiler = scope.spawn(|| Compiler::ask(&rustc, &current_dir));
+            (command.exec(), compiler.join().unwrap_or_default())
+        });
+        environment::require_supported(&compiler.version)?;
+        let metadata = metadata.map_err(|error| match error {
             cargo_metadata::Error::CargoMetadata { stderr } => Error::from_cargo(&stderr),
             other => Error::new(format!("cannot run `cargo metadata`: {other}")),
         })?;
-        let mut config = cargo_config2::Config::load_with_cwd(&current_dir)
-            .map_err(|e| Error::new(format!("cannot read Cargo's configuration: {e}")))?;
-        if let Some(target) = &flags.target {
-            config.build.target = Some(vec![target.clone().into()]);
-        }
-        if metadata.workspace_default_members.is_missing() {
-            let compiler =
-                environment::describe(&config.build, &current_dir, &current_dir, "").compiler;
-            environment::require_supported(&compiler)?;
-        }
-        Ok(Self { flags: flags.clone(), config, origin: None, metadata, current_dir })
+        let config = config?;
+        let target =
+            flags.target.clone().or_else(|| config.target()).filter(|target| target != HOST);
+        let target = target.unwrap_or_else(|| compiler.host.clone());
+        Ok(Self {
+            flags: flags.clone(),
+            config,
+            compiler,
+            target,
+            origin: None,
+            metadata,
+            current_dir,
+        })
     }
 
     /// The workspace of a revision's `manifest`. It has today's configuration and target directory.
@@ -161,13 +183,38 @@ impl Workspace {
 
     /// The program and arguments that run the target's executables, if it is not this machine's.
     pub fn runner(&self) -> Vec<OsString> {
-        let target = self.config.build.target.iter().flatten().next().map(|target| target.triple());
-        let target = target.filter(|&target| Some(target) != self.config.host_triple().ok());
-        let runner = target.and_then(|target| self.config.runner(target).ok()?);
-        runner
-            .into_iter()
-            .flat_map(|runner| [runner.path.into()].into_iter().chain(runner.args))
-            .collect()
+        if self.target == self.compiler.host {
+            Vec::new()
+        } else {
+            self.config.runner(&self.target)
+        }
+    }
+
+    pub fn target(&self) -> &str {
+        &self.target
+    }
+
+    /// The folder of the git repository that the workspace is in, or else its own.
+    pub fn repository(&self) -> &Path {
+        let around = || self.root().ancestors().find(|folder| folder.join(".git").exists());
+        self.origin.as_ref().map(|origin| &*origin.tree).or_else(around).unwrap_or(self.root())
+    }
+
+    /// These packages, and the members that they depend on, directly or not.
+    pub fn linked_members<'a>(
+        &'a self,
+        from: impl Iterator<Item = &'a Package>,
+    ) -> Vec<&'a Package> {
+        let (mut all, mut open) = (Vec::<&Package>::new(), Vec::from_iter(from));
+        while let Some(package) = open.pop() {
+            if all.iter().all(|other| other.id != package.id) {
+                all.push(package);
+                let paths =
+                    package.dependencies.iter().filter(|dependency| dependency.path.is_some());
+                open.extend(paths.filter_map(|dependency| self.member(&dependency.name)));
+            }
+        }
+        all
     }
 
     pub fn current_dir(&self) -> &Path {

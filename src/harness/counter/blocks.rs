@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use crate::interface::{BYTES, BYTES_PER_HIT, CALLS, EXIT_HIT_LIMIT};
 use crate::slots::{Shared, Slots};
-use crate::{IN_CALL, os, probe, stacks, tables};
+use crate::{IN_CALL, flow, os, probe, stacks, tables};
 
 /// How many places that call C routines are told apart. Any more count as the first.
 const PLACES: usize = 1 << 12;
@@ -21,28 +21,61 @@ const TICK: u64 = 1 << 12;
 const WATCHED: u32 = 0;
 
 static GUARDS: Shared<AtomicU32> = Shared::new();
-/// Each block's address and flags, in the order of the guards.
+static LINKED_GUARDS: Shared<AtomicU32> = Shared::new();
+static LINKED_ADDRESSES: Shared<[usize; 2]> = Shared::new();
 static ADDRESSES: Shared<[usize; 2]> = Shared::new();
 static CALLERS: Slots<PLACES> = Slots::new();
 
 static LIMIT: AtomicU64 = AtomicU64::new(0);
 static SPENT: AtomicU64 = AtomicU64::new(0);
 
+/// The tables that LLVM writes.
+pub struct Layout {
+    pub guards: &'static [AtomicU32],
+    /// Each block's address and flags, in the order of the guards.
+    pub addresses: &'static [[usize; 2]],
+    /// Each block's address, its successors, 0, its callees, 0.
+    pub flow: &'static [usize],
+}
+
+// SAFETY, for these three: LLVM calls them in this order, before any thread starts, each with the
+// bounds of a section of the executable.
+
+pub unsafe fn section<T>(start: *const T, end: *const T) -> &'static [T] {
+    let length = (end as usize).saturating_sub(start as usize) / size_of::<T>();
+    unsafe { std::slice::from_raw_parts(start, length) }
+}
+
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __sanitizer_cov_trace_pc_guard_init(
     start: *const AtomicU32,
     end: *const AtomicU32,
 ) {
-    // SAFETY: LLVM passes the bounds of its guards, before any thread starts.
-    GUARDS.set(unsafe { std::slice::from_raw_parts(start, end.offset_from(start) as usize) });
-    tables::set_length(FIRST_BLOCK + GUARDS.get().len());
-    GUARDS.get().iter().zip(FIRST_BLOCK as u32..).for_each(|(guard, i)| guard.store(i, Relaxed));
+    LINKED_GUARDS.set(unsafe { section(start, end) });
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __sanitizer_cov_pcs_init(start: *const [usize; 2], end: *const [usize; 2]) {
-    // SAFETY: LLVM passes the bounds of a section of the executable.
-    ADDRESSES.set(unsafe { std::slice::from_raw_parts(start, end.offset_from(start) as usize) });
+    LINKED_ADDRESSES.set(unsafe { section(start, end) });
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __sanitizer_cov_cfs_init(start: *const usize, end: *const usize) {
+    // Each module that the linker instruments makes the same calls.
+    if tables::length() != 0 {
+        return;
+    }
+    let flow = unsafe { section(start, end) };
+    let layout = os::untangle(Layout {
+        guards: LINKED_GUARDS.get(),
+        addresses: LINKED_ADDRESSES.get(),
+        flow,
+    });
+    GUARDS.set(layout.guards);
+    ADDRESSES.set(layout.addresses);
+    flow::TABLE.set(layout.flow);
+    layout.guards.iter().zip(FIRST_BLOCK as u32..).for_each(|(guard, i)| guard.store(i, Relaxed));
+    tables::set_length(FIRST_BLOCK + layout.guards.len());
 }
 
 /// Called at the start of every basic block, with one of the guards.

@@ -12,17 +12,10 @@ use crate::{IN_CALL, records};
 /// How many pairs of a caller and a callee are remembered.
 const PAIRS: usize = 1 << 13;
 
-/// Each block's address, its successors, 0, its callees, 0.
-static TABLE: Shared<usize> = Shared::new();
+pub static TABLE: Shared<usize> = Shared::new();
 
 static INDIRECT: Slots<PAIRS> = Slots::new();
 static IS_TAKEN: [AtomicBool; PAIRS] = filled!(AtomicBool::new(false); PAIRS);
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __sanitizer_cov_cfs_init(start: *const usize, end: *const usize) {
-    // SAFETY: LLVM passes the bounds of a section of the executable.
-    TABLE.set(unsafe { std::slice::from_raw_parts(start, end.offset_from(start) as usize) });
-}
 
 with_caller! {
     if IN_CALL: __sanitizer_cov_trace_pc_indir => call_through_pointer,

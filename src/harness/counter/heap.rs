@@ -1,20 +1,14 @@
-//! Heap accounts, kept beneath Rust's global allocator so that a user's own does not conflict.
-//!
-//! `free` is not told a size, so each block ends in a tag that holds it, and the site that
-//! allocated it. A block whose tag makes no sense came from inside the C library, and is left out.
+//! Heap accounts. Each block has a tag, which holds its size and the site that allocated it.
 
+use std::cell::Cell;
 use std::mem::size_of;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::blocks::charge;
 use crate::interface::{HEAP, KIND};
-use crate::os::{self, with_caller};
-use crate::slots::filled;
-use crate::slots::{Slots, scramble};
-use crate::{IN_CALL, probe, records, stacks};
+use crate::slots::{Slots, filled, scramble};
+use crate::{IN_CALL, os, probe, records, stacks};
 
-const TAG_BYTES: usize = size_of::<u64>();
 /// Makes it unlikely that other data reads as a tag.
 const TAG_MASK: u64 = 0x5A17_C3E9_0B6D_F241;
 
@@ -37,15 +31,8 @@ static IS_TRACING: AtomicBool = AtomicBool::new(false);
 static SITE_KEYS: Slots<SITES> = Slots::new();
 static BY_SITE: [Account; SITES] = filled!(Account::new(); SITES);
 
-unsafe extern "C" {
-    fn __real_malloc(size: usize) -> *mut u8;
-    fn __real_calloc(count: usize, size: usize) -> *mut u8;
-    fn __real_realloc(block: *mut u8, size: usize) -> *mut u8;
-    fn __real_posix_memalign(block: *mut *mut u8, alignment: usize, size: usize) -> i32;
-    fn __real_free(block: *mut u8);
-    fn __real_malloc_usable_size(block: *mut u8) -> usize;
-    fn __real_strlen(text: *const u8) -> usize;
-    fn __real_memmove(to: *mut u8, from: *const u8, length: usize) -> *mut u8;
+thread_local! {
+    static IS_DELEGATING: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Account {
@@ -107,134 +94,55 @@ fn site_number(size: usize, caller: usize) -> Option<usize> {
     SITE_KEYS.number(HEAP | hash & !KIND)
 }
 
-// SAFETY, for all that follow: `block` is null or a live block of `malloc`'s, and all of its
-// usable size may be read and written.
-
-/// Where the tag of `block` is, and the most bytes that fit before it.
-unsafe fn tag(block: *mut u8) -> Option<(*mut u64, usize)> {
-    let room = unsafe { __real_malloc_usable_size(block) }.checked_sub(TAG_BYTES)?;
-    Some((block.wrapping_add(room).cast(), room))
-}
-
-unsafe fn enter(block: *mut u8, size: usize, caller: usize) -> *mut u8 {
-    probe::check_heap(WHOLE.live.load(Relaxed).saturating_add(size as u64));
-    if let Some((tag, _)) = unsafe { tag(block) } {
-        let number = site_number(size, caller).unwrap_or(SITES);
-        unsafe { tag.write_unaligned((size * (SITES + 1) + number) as u64 ^ TAG_MASK) };
-        WHOLE.add(HEAP, size as u64);
-        if let Some(account) = BY_SITE.get(number) {
-            account.add(SITE_KEYS.key(number), size as u64);
-        }
+/// Ends a probe whose heap would pass its limit with a block of this size.
+pub fn check_room(size: usize) {
+    if !IS_DELEGATING.get() {
+        probe::check_heap(WHOLE.live.load(Relaxed).saturating_add(size as u64));
     }
-    block
 }
 
-/// The size and the site's number in a tag, if it makes sense.
-unsafe fn held(tag: *mut u64, room: usize) -> Option<(usize, usize)> {
-    let held = (unsafe { tag.read_unaligned() } ^ TAG_MASK) as usize;
-    Some((held / (SITES + 1), held % (SITES + 1))).filter(|&(size, _)| size <= room)
+/// Enters a block, and returns its tag.
+pub fn enter(size: usize, caller: usize) -> u64 {
+    if IS_DELEGATING.get() {
+        return 0;
+    }
+    let number = site_number(size, caller).unwrap_or(SITES);
+    WHOLE.add(HEAP, size as u64);
+    if let Some(account) = BY_SITE.get(number) {
+        account.add(SITE_KEYS.key(number), size as u64);
+    }
+    (size * (SITES + 1) + number) as u64 ^ TAG_MASK
 }
 
-/// Takes `block` out of the accounts, and returns its size if it was in them.
-unsafe fn leave(block: *mut u8) -> Option<usize> {
-    let (tag, room) = unsafe { tag(block) }?;
-    let (size, number) = unsafe { held(tag, room) }?;
-    unsafe { tag.write_unaligned(0) };
+/// The size and the site's number.
+fn held(tag: u64) -> (usize, usize) {
+    let held = (tag ^ TAG_MASK) as usize;
+    (held / (SITES + 1), held % (SITES + 1))
+}
+
+/// Whether a word makes sense as the tag of a block with this much room. 0 never does.
+pub fn is_tag(word: u64, room: usize) -> bool {
+    held(word).0 <= room
+}
+
+/// Takes a block out of the accounts, and returns its size if it was in them.
+pub fn leave(tag: u64, room: usize) -> Option<usize> {
+    let (size, number) = is_tag(tag, room).then(|| held(tag))?;
     for account in [&WHOLE].into_iter().chain(BY_SITE.get(number)) {
         account.live.fetch_sub(size as u64, Relaxed);
     }
     Some(size)
 }
 
-with_caller! {
-    __wrap_malloc => allocate,
-    __wrap_posix_memalign => allocate_aligned,
-    __wrap_calloc => allocate_zeroed,
-    __wrap_realloc => resize,
-    __wrap_aligned_alloc => allocate_at_alignment,
-    __wrap_memalign => allocate_at_alignment,
-    __wrap_strdup => duplicate,
-    __wrap_free => release,
-    // C++'s `new`, `new[]`, and the plain and sized forms of `delete` and `delete[]`.
-    __wrap__Znwm => allocate_or_abort,
-    __wrap__Znam => allocate_or_abort,
-    __wrap__ZdlPv => release,
-    __wrap__ZdaPv => release,
-    __wrap__ZdlPvm => release,
-    __wrap__ZdaPvm => release,
+pub extern "C" fn delegate(is_delegating: bool) -> bool {
+    IS_DELEGATING.replace(is_delegating)
 }
 
-extern "C" fn allocate_or_abort(size: usize, _: usize, _: usize, caller: usize) -> *mut u8 {
-    let block = allocate(size, 0, 0, caller);
-    if block.is_null() { os::abort() } else { block }
+pub extern "C" fn enter_own(size: usize) -> u64 {
+    check_room(size);
+    enter(size, enter_own as *const () as usize)
 }
 
-extern "C" fn allocate_at_alignment(
-    alignment: usize,
-    size: usize,
-    _: usize,
-    caller: usize,
-) -> *mut u8 {
-    let mut block = std::ptr::null_mut();
-    unsafe { allocate_aligned(&mut block, alignment.max(size_of::<usize>()), size, caller) };
-    block
-}
-
-unsafe extern "C" fn duplicate(text: *const u8, _: usize, _: usize, caller: usize) -> *mut u8 {
-    let size = unsafe { __real_strlen(text) } + 1;
-    let block = allocate(size, 0, 0, caller);
-    charge(caller, size);
-    if block.is_null() { block } else { unsafe { __real_memmove(block, text, size) } }
-}
-
-/// Some code fills all the room that a block has, so it must not be told of the tag's.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __wrap_malloc_usable_size(block: *mut u8) -> usize {
-    match unsafe { tag(block) } {
-        Some((tag, room)) if unsafe { held(tag, room) }.is_some() => room,
-        _ => unsafe { __real_malloc_usable_size(block) },
-    }
-}
-
-extern "C" fn allocate(size: usize, _: usize, _: usize, caller: usize) -> *mut u8 {
-    unsafe { enter(__real_malloc(size.saturating_add(TAG_BYTES)), size, caller) }
-}
-
-unsafe extern "C" fn allocate_aligned(
-    block: *mut *mut u8,
-    alignment: usize,
-    size: usize,
-    caller: usize,
-) -> i32 {
-    let error = unsafe { __real_posix_memalign(block, alignment, size.saturating_add(TAG_BYTES)) };
-    if error == 0 {
-        unsafe { enter(*block, size, caller) };
-    }
-    error
-}
-
-/// Zeroing is work, whether the C library does it now or the kernel later.
-extern "C" fn allocate_zeroed(count: usize, each: usize, _: usize, caller: usize) -> *mut u8 {
-    let size = count.saturating_mul(each);
-    let block = unsafe { enter(__real_calloc(1, size.saturating_add(TAG_BYTES)), size, caller) };
-    charge(caller, if block.is_null() { 0 } else { size });
-    block
-}
-
-/// A block that grows where it stands copies nothing.
-unsafe extern "C" fn resize(block: *mut u8, size: usize, _: usize, caller: usize) -> *mut u8 {
-    let before = unsafe { leave(block) };
-    let resized = unsafe { __real_realloc(block, size.saturating_add(TAG_BYTES)) };
-    if let (true, Some(before)) = (resized.is_null(), before) {
-        unsafe { enter(block, before, caller) };
-    }
-    charge(caller, if resized == block { 0 } else { before.unwrap_or(0).min(size) });
-    unsafe { enter(resized, size, caller) }
-}
-
-unsafe extern "C" fn release(block: *mut u8) {
-    unsafe {
-        leave(block);
-        __real_free(block);
-    }
+pub extern "C" fn leave_own(tag: u64) {
+    leave(tag, if tag == 0 { 0 } else { usize::MAX });
 }

@@ -23,8 +23,24 @@ pub struct Counter {
     /// An [`EDGE`] from each block to its successors, and to the functions that it calls by name;
     /// and a [`BLOCK`] for each block, with the number of its successors.
     pub flow: extern "C" fn() -> Records,
+    pub accounts: Accounts,
     pub prober: Prober,
 }
+
+/// The heap's accounts, for a program that has its own global allocator.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Accounts {
+    /// Says whether this thread is inside that allocator, and returns whether it was. What the
+    /// allocator asks of the system is not entered a second time.
+    pub delegate: extern "C" fn(bool) -> bool,
+    /// Enters a block of this size, and returns its tag.
+    pub enter: extern "C" fn(usize) -> u64,
+    pub leave: extern "C" fn(u64),
+}
+
+/// Each block is this much longer than was asked for, to hold its tag.
+pub const TAG_BYTES: usize = 8;
 
 /// The entry points for a hunt. Each probe is `begin`, one or two calls, and `end`.
 #[derive(Clone, Copy)]

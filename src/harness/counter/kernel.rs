@@ -1,15 +1,6 @@
-//! Stand-ins for system calls. Bytes that pass through the kernel are hits, and its randomness
-//! is a fixed stream, so that `HashMap`'s seed, and with it every count, is the same in each
-//! process.
-
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+//! Stand-ins for system calls. Bytes that pass through the kernel are hits.
 
 use crate::blocks::charge;
-use crate::os::{__real_syscall, SYS_COPY_FILE_RANGE, SYS_GETRANDOM};
-use crate::slots::scramble;
-
-static DRAWN: AtomicU64 = AtomicU64::new(0);
 
 // SAFETY, for all that follow: each passes its caller's arguments, and so its caller's promises,
 // to the call that it stands in for. None takes more than six, and all are words.
@@ -34,8 +25,6 @@ transfers! {
     __wrap_write __real_write,
     __wrap_pread __real_pread,
     __wrap_pwrite __real_pwrite,
-    __wrap_pread64 __real_pread64,
-    __wrap_pwrite64 __real_pwrite64,
     __wrap_readv __real_readv,
     __wrap_writev __real_writev,
     __wrap_preadv __real_preadv,
@@ -46,44 +35,64 @@ transfers! {
     __wrap_sendto __real_sendto,
     __wrap_recvmsg __real_recvmsg,
     __wrap_sendmsg __real_sendmsg,
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+transfers! {
+    __wrap_pread64 __real_pread64,
+    __wrap_pwrite64 __real_pwrite64,
     __wrap_sendfile64 __real_sendfile64,
-    __wrap_splice __real_splice,
 }
 
-/// Older C libraries lack the function, so this makes the system call itself.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __wrap_copy_file_range(a: i64, b: i64, c: i64, d: i64, e: i64, f: i64) -> i64 {
-    let moved = unsafe { __real_syscall(SYS_COPY_FILE_RANGE, a, b, c, d, e, f) };
-    charge(__wrap_copy_file_range as *const () as usize, moved.max(0) as usize);
-    moved
-}
+#[cfg(target_os = "linux")]
+mod linux {
+    use super::charge;
+    use crate::random::getrandom;
 
-/// Stands in for the C library's function, for `std` and for those who look it up by name.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn getrandom(buffer: *mut u8, length: usize, _flags: u32) -> isize {
-    let first = DRAWN.fetch_add(length as u64, Relaxed);
-    for i in 0..length {
-        unsafe { buffer.add(i).write((scramble(first + i as u64) >> 32) as u8) };
+    const SYS_GETRANDOM: i64 = if cfg!(target_arch = "x86_64") { 318 } else { 278 };
+    const SYS_COPY_FILE_RANGE: i64 = if cfg!(target_arch = "x86_64") { 326 } else { 285 };
+
+    unsafe extern "C" {
+        /// Variadic integers are passed just as fixed ones are.
+        fn __real_syscall(number: i64, ...) -> i64;
     }
-    length as isize
-}
 
-/// Catches those who make the system call themselves.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __wrap_syscall(
-    number: i64,
-    a: i64,
-    b: i64,
-    c: i64,
-    d: i64,
-    e: i64,
-    f: i64,
-) -> i64 {
-    unsafe {
-        match number {
-            SYS_GETRANDOM => getrandom(a as *mut u8, b as usize, 0) as i64,
-            SYS_COPY_FILE_RANGE => __wrap_copy_file_range(a, b, c, d, e, f),
-            _ => __real_syscall(number, a, b, c, d, e, f),
+    transfers! {
+        __wrap_splice __real_splice,
+    }
+
+    /// Older C libraries lack the function, so this makes the system call itself.
+    #[unsafe(no_mangle)]
+    unsafe extern "C" fn __wrap_copy_file_range(
+        a: i64,
+        b: i64,
+        c: i64,
+        d: i64,
+        e: i64,
+        f: i64,
+    ) -> i64 {
+        let moved = unsafe { __real_syscall(SYS_COPY_FILE_RANGE, a, b, c, d, e, f) };
+        charge(__wrap_copy_file_range as *const () as usize, moved.max(0) as usize);
+        moved
+    }
+
+    /// Catches those who make the system call themselves.
+    #[unsafe(no_mangle)]
+    unsafe extern "C" fn __wrap_syscall(
+        number: i64,
+        a: i64,
+        b: i64,
+        c: i64,
+        d: i64,
+        e: i64,
+        f: i64,
+    ) -> i64 {
+        unsafe {
+            match number {
+                SYS_GETRANDOM => getrandom(a as *mut u8, b as usize, 0) as i64,
+                SYS_COPY_FILE_RANGE => __wrap_copy_file_range(a, b, c, d, e, f),
+                _ => __real_syscall(number, a, b, c, d, e, f),
+            }
         }
     }
 }

@@ -1,27 +1,33 @@
-//! The counter: the callbacks that LLVM's instrumentation and the linker's `--wrap` call.
+//! The counter: the callbacks that LLVM's instrumentation calls, and stand-ins for C functions.
+//! The program's calls of `f` go to `__wrap_f`, which knows the original as `__real_f`.
 //!
 //! It is compiled apart, to an object file, so that it is neither instrumented nor optimised
 //! away. That leaves it with no `std` to link against: nothing here may allocate or panic.
 //! Nearly all of the project's `unsafe` is in this folder.
 
-#![cfg(all(
-    any(target_arch = "x86_64", target_arch = "aarch64"),
-    target_os = "linux",
-    target_env = "gnu"
+#![cfg(any(
+    all(
+        any(target_os = "linux", target_os = "macos"),
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    ),
+    all(target_env = "msvc", target_arch = "x86_64")
 ))]
 #![no_builtins]
 // Their advice needs a newer Rust than the oldest that must compile this.
 #![allow(clippy::manual_is_multiple_of)]
 
+mod allocators;
 mod blocks;
 mod comparisons;
 mod constants;
 mod flow;
 mod heap;
 pub mod interface;
+#[cfg(unix)]
 mod kernel;
 mod os;
 mod probe;
+mod random;
 mod records;
 mod routines;
 mod slots;
@@ -31,7 +37,7 @@ mod tables;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use interface::{Counter, Orders, Prober, Reading, Records};
+use interface::{Accounts, Counter, Orders, Prober, Reading, Records};
 
 /// Set from `start` to `stop`.
 static IN_CALL: AtomicBool = AtomicBool::new(false);
@@ -43,6 +49,7 @@ pub static CARGO_LADDER_COUNTER: Counter = Counter {
     start,
     stop,
     flow,
+    accounts: Accounts { delegate: heap::delegate, enter: heap::enter_own, leave: heap::leave_own },
     prober: Prober {
         begin: probe::begin,
         start: probe::start,

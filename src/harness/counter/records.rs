@@ -7,15 +7,16 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use crate::interface::Records;
 use crate::slots::Shared;
 
-/// In words. It holds the flow of a program of millions of blocks, and is paid for as it is used.
-const ROOM: usize = 1 << 26;
+/// In words: room for a batch of probes, and for each block's part of the flow.
+const LEAST_ROOM: usize = 1 << 23;
+const ROOM_PER_BLOCK: usize = 16;
 
 static WORDS: Shared<AtomicU64> = Shared::new();
 static USED: AtomicUsize = AtomicUsize::new(0);
 
 pub fn clear() {
     if WORDS.get().is_empty() {
-        WORDS.set(crate::os::zeroed(ROOM));
+        WORDS.set(crate::os::zeroed(LEAST_ROOM + ROOM_PER_BLOCK * crate::tables::length()));
     }
     USED.store(0, Relaxed);
 }

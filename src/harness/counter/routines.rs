@@ -12,8 +12,18 @@ with_caller! {
     __wrap_memcmp => compare,
     __wrap_bcmp => compare,
     __wrap_memchr => find,
-    __wrap_memrchr => find_last,
     __wrap_strlen => length,
+}
+
+#[cfg(target_os = "linux")]
+with_caller! {
+    __wrap_memrchr => find_last,
+}
+
+#[cfg(target_os = "macos")]
+with_caller! {
+    __wrap_bzero => clear,
+    __wrap___bzero => clear,
 }
 
 unsafe extern "C" {
@@ -21,6 +31,7 @@ unsafe extern "C" {
     fn __real_memset(to: *mut u8, byte: i32, length: usize) -> *mut u8;
     fn __real_memcmp(a: *const u8, b: *const u8, length: usize) -> i32;
     fn __real_memchr(start: *const u8, byte: i32, length: usize) -> *const u8;
+    #[cfg(target_os = "linux")]
     fn __real_memrchr(start: *const u8, byte: i32, length: usize) -> *const u8;
     fn __real_strlen(start: *const u8) -> usize;
 }
@@ -36,6 +47,11 @@ unsafe extern "C" fn copy(to: *mut u8, from: *const u8, length: usize, caller: u
 unsafe extern "C" fn fill(to: *mut u8, byte: i32, length: usize, caller: usize) -> *mut u8 {
     charge(caller, length);
     unsafe { __real_memset(to, byte, length) }
+}
+
+#[cfg(target_os = "macos")]
+unsafe extern "C" fn clear(to: *mut u8, length: usize, _: usize, caller: usize) {
+    unsafe { fill(to, 0, length, caller) };
 }
 
 /// Compares in pieces of doubling length, so that only the bytes up to the first difference,
@@ -58,6 +74,7 @@ unsafe extern "C" fn find(start: *const u8, byte: i32, length: usize, caller: us
     found
 }
 
+#[cfg(target_os = "linux")]
 unsafe extern "C" fn find_last(
     start: *const u8,
     byte: i32,

@@ -9,7 +9,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 
-use crate::os::{self, ExitHook};
+use crate::os;
 
 /// Made only by [`own`], in memory that is never freed.
 #[repr(C)]
@@ -26,7 +26,6 @@ pub struct Table {
 
 static FIRST: AtomicPtr<Table> = AtomicPtr::new(ptr::null_mut());
 static LENGTH: AtomicUsize = AtomicUsize::new(0);
-static ON_EXIT: ExitHook = ExitHook::new();
 
 thread_local! {
     static OWN: Cell<Option<&'static Table>> = const { Cell::new(None) };
@@ -42,7 +41,7 @@ pub fn set_length(length: usize) {
             table.is_taken.store(false, Release);
         }
     }
-    ON_EXIT.install(release);
+    os::install_exit_hook(release);
     LENGTH.store(length, Relaxed);
 }
 
@@ -68,7 +67,7 @@ pub fn own() -> Option<&'static Table> {
         let table = free.unwrap_or_else(Table::new);
         OWN.set(Some(table));
         COUNTS.set(table.counts.as_ptr());
-        ON_EXIT.ask();
+        os::ask_for_exit_hook();
     }
     OWN.get()
 }

@@ -4,6 +4,7 @@
 //! recent language features. The methods that its macros look up are named `ladder_…`, since the
 //! user's traits are in scope there too.
 
+mod accounted;
 pub mod call;
 pub mod digest;
 mod driver;
@@ -13,17 +14,18 @@ pub mod interface;
 mod macros;
 mod panics;
 mod probes;
+mod proof;
 pub mod protocol;
 mod stopwatch;
 mod system;
 
 use std::fs;
-use std::hint::black_box;
 use std::path::PathBuf;
 
+pub use accounted::Accounted;
 pub use driver::Driver;
 pub use interface::Counter;
-use protocol::{Inventory, Message, Request};
+use protocol::{Message, Request};
 
 /// What `std` would put in scope, for expressions inside a `no_std` crate.
 pub mod prelude {
@@ -51,7 +53,7 @@ pub fn needs_drop<T>(_value: &T) -> bool {
 
 /// Answers the request in the folder named by the first argument or, with no request there,
 /// takes an inventory. It never returns: threads left by a workload must not keep it alive.
-pub fn main(ladders: &[Entry], counter: Option<Counter>) -> ! {
+pub fn main(ladders: &[Entry], counter: Option<Counter>, unwinds: bool) -> ! {
     let folder = PathBuf::from(std::env::args_os().nth(1).expect("run by cargo ladder"));
     // A profiler starts the harness in the user's folder, where its output belongs.
     let _ = std::env::var_os("CARGO_MANIFEST_DIR").map(std::env::set_current_dir);
@@ -71,31 +73,12 @@ pub fn main(ladders: &[Entry], counter: Option<Counter>) -> ! {
             driver.finish(panic).encode()
         }
         Err(_) => {
-            let mut inventory = counter.map(|c| prove(c, &folder)).unwrap_or_default();
+            let mut inventory =
+                counter.map(|c| proof::prove(c, unwinds, &folder)).unwrap_or_default();
             inventory.ladders = ladders.iter().map(|(id, _)| *id).collect();
             inventory.encode()
         }
     };
     driver::or_quit(fs::write(folder.join(protocol::REPLY_FILE), reply));
     std::process::exit(0)
-}
-
-/// Tries the counter on known work, since LLVM does not promise the options that install it and
-/// a global allocator may bypass `malloc`.
-fn prove(counter: Counter, folder: &std::path::Path) -> Inventory {
-    const KNOWN: usize = 1000;
-    (counter.start)();
-    for turn in 0..black_box(KNOWN) {
-        black_box(turn);
-    }
-    drop(black_box(Vec::<u8>::with_capacity(black_box(KNOWN))));
-    let interface::Reading { hits, peak_heap_bytes, .. } = (counter.stop)();
-    let mut file = driver::or_quit(fs::File::create(folder.join(protocol::RECORDS_FILE)));
-    // SAFETY: the records are the counter's latest.
-    unsafe { driver::save((counter.flow)(), &mut file) };
-    Inventory {
-        ladders: Vec::new(),
-        counts_steps: hits >= KNOWN as u64 / 8,
-        sees_heap: peak_heap_bytes >= KNOWN as u64,
-    }
 }

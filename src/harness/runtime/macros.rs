@@ -26,7 +26,7 @@ macro_rules! main {
                 // SAFETY: the counter defines it, with this layout, and never changes it.
                 ::core::option::Option::Some(unsafe { CARGO_LADDER_COUNTER })
             };
-            $crate::main(&[$(($id, <CargoLadder<$id> as $crate::Ladder>::climb)),*], counter)
+            $crate::main(&[$(($id, <CargoLadder<$id> as $crate::Ladder>::climb)),*], counter, cfg!(panic = "unwind"))
         }
     };
 }

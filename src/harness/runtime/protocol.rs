@@ -163,7 +163,8 @@ messages! {
     /// What a harness holds and can do.
     Inventory {
         ladders: Vec<u64>,
-        counts_steps: bool,
+        /// A kind of work that the counter should have seen, and did not.
+        uncounted: Option<String>,
         sees_heap: bool,
     }
 }

@@ -66,7 +66,17 @@ pub fn take_standard_streams() -> std::io::Result<(File, File)> {
     Ok((input.into(), output.into()))
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 pub fn take_standard_streams() -> std::io::Result<(File, File)> {
-    Err(std::io::ErrorKind::Unsupported.into())
+    use std::os::windows::io::{AsHandle, IntoRawHandle, RawHandle};
+    unsafe extern "system" {
+        fn SetStdHandle(which: i32, handle: RawHandle) -> i32;
+    }
+    const INPUT_AND_OUTPUT: [i32; 2] = [-10, -11];
+    let input = std::io::stdin().as_handle().try_clone_to_owned()?;
+    let output = std::io::stdout().as_handle().try_clone_to_owned()?;
+    let null = File::options().read(true).write(true).open("NUL")?.into_raw_handle();
+    // SAFETY: the handle is never closed.
+    INPUT_AND_OUTPUT.into_iter().for_each(|which| _ = unsafe { SetStdHandle(which, null) });
+    Ok((input.into(), output.into()))
 }

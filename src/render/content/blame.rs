@@ -68,6 +68,9 @@ impl Snippet {
 }
 
 fn share(blame: &Blame, whole: &str) -> String {
+    if blame.share == 0.0 {
+        return "somewhere in this call".to_owned();
+    }
     let inside = blame.inside.as_ref().map(|routine| format!(", inside {routine}"));
     format!("{} of the {whole}{}", text::percent(blame.share), inside.unwrap_or_default())
 }

@@ -1,11 +1,12 @@
 //! From addresses in the counted executable to places in source code.
 
+mod dwarf;
+mod pdb;
+
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-
-use addr2line::Loader;
 
 use crate::evidence::Site;
 
@@ -23,8 +24,9 @@ pub struct Place {
 impl Place {
     /// Whether this is in the standard library or a crate that it is built from.
     pub fn is_std(&self) -> bool {
-        ["/rustc/", "/rust/deps/", "library/"].iter().any(|start| self.file.starts_with(start))
-            || self.file.contains("/rustlib/src/")
+        let file = self.file.replace('\\', "/");
+        ["/rustc/", "/rust/deps/", "library/"].iter().any(|start| file.starts_with(start))
+            || file.contains("/rustlib/src/")
     }
 }
 
@@ -34,9 +36,16 @@ pub struct Symbols {
     read: Mutex<Option<Read>>,
 }
 
+/// One format of debug information. See [`Symbols::at`] and [`Symbols::operations`].
+trait Lines: Send {
+    fn places(&self, address: u64) -> Option<Vec<Place>>;
+    fn operations(&self, code: Range<u64>) -> Option<Vec<u64>>;
+    fn has_columns(&self) -> bool;
+}
+
 struct Read {
     /// Without readable debug information, no address has a place.
-    loader: Option<Loader>,
+    lines: Option<Box<dyn Lines>>,
     known: HashMap<u64, Vec<Place>>,
     operations: HashMap<u64, Arc<[u64]>>,
 }
@@ -49,16 +58,23 @@ impl Symbols {
     fn with<T>(&self, work: impl FnOnce(&mut Read) -> T) -> T {
         let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
         work(read.get_or_insert_with(|| Read {
-            loader: Loader::new(&self.executable).ok(),
+            lines: match pdb::Pdb::beside(&self.executable) {
+                Some(pdb) => Some(Box::new(pdb)),
+                None => dwarf::Dwarf::of(&self.executable).map(|dwarf| Box::new(dwarf) as _),
+            },
             known: HashMap::new(),
             operations: HashMap::new(),
         }))
     }
 
+    pub fn has_columns(&self) -> bool {
+        self.with(|read| read.lines.as_ref().is_some_and(|lines| lines.has_columns()))
+    }
+
     /// The code at `address`, then the inlined calls that led to it.
     pub fn at(&self, address: u64) -> Vec<Place> {
-        self.with(|Read { loader, known, .. }| {
-            let look_up = || Self::look_up(loader.as_ref()?, address);
+        self.with(|Read { lines, known, .. }| {
+            let look_up = || lines.as_ref()?.places(address);
             known.entry(address).or_insert_with(|| look_up().unwrap_or_default()).clone()
         })
     }
@@ -72,15 +88,8 @@ impl Symbols {
     /// that come from one place in the source. The length of the machine code would not do: it is
     /// mostly spills and callbacks, whose size depends on the rest of the function.
     pub fn operations(&self, code: Range<u64>) -> Arc<[u64]> {
-        self.with(|Read { loader, operations, .. }| {
-            let read = || {
-                let rows = loader.as_ref()?.find_location_range(code.start, code.end).ok()?;
-                let rows = rows.filter(|(_, _, at)| at.line.is_some());
-                let mut rows: Vec<_> =
-                    rows.map(|(start, _, at)| (start, (at.line, at.column, at.file))).collect();
-                rows.dedup_by_key(|(_, place)| *place);
-                Some(rows.into_iter().map(|(start, _)| start.max(code.start)).collect())
-            };
+        self.with(|Read { lines, operations, .. }| {
+            let read = || lines.as_ref()?.operations(code.clone()).map(Arc::from);
             operations.entry(code.start).or_insert_with(|| read().unwrap_or_default()).clone()
         })
     }
@@ -92,29 +101,6 @@ impl Symbols {
             .into_iter()
             .flat_map(|offset| self.returning_to(block.0 + offset))
             .collect()
-    }
-
-    fn look_up(loader: &Loader, address: u64) -> Option<Vec<Place>> {
-        let mut frames = loader.find_frames(address).ok()?;
-        let mut places = Vec::new();
-        while let Some(frame) = frames.next().ok()? {
-            // Line tables leave out the name of a function into which nothing was inlined.
-            let symbol =
-                || Some(addr2line::demangle_auto(loader.find_symbol(address)?.into(), None));
-            let name = frame
-                .function
-                .as_ref()
-                .and_then(|function| function.demangle().ok())
-                .or_else(symbol);
-            let location = frame.location.as_ref();
-            places.push(Place {
-                function: short_name(name.as_deref().unwrap_or_default()),
-                file: location.and_then(|at| at.file).unwrap_or_default().to_owned(),
-                line: location.and_then(|at| at.line),
-                column: location.and_then(|at| at.column).filter(|&column| column > 0),
-            });
-        }
-        Some(places)
     }
 }
 
@@ -134,7 +120,11 @@ fn short_name(name: &str) -> String {
     };
     let plain: String = name.replace("->", "").chars().filter(outside_brackets).collect();
     let last = plain.rsplit("::").find(|segment| !segment.is_empty()).unwrap_or_default();
-    if last.starts_with('{') { CLOSURE.to_owned() } else { last.to_owned() }
+    if last.starts_with('{') || last.starts_with("closure$") {
+        CLOSURE.to_owned()
+    } else {
+        last.to_owned()
+    }
 }
 
 #[cfg(test)]
