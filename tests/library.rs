@@ -1,7 +1,5 @@
 //! The library's own entry point. Measuring adopts orphaned processes, so this has a process to itself.
 
-#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
-
 use std::fs;
 
 use cargo_ladder::report::Verdict;

@@ -27,3 +27,6 @@ calls() { llvm-objdump -d --no-show-raw-insn "$counted" | grep -cE "\sbl?\s.*[< 
 if llvm-nm --undefined-only "$counted" | grep -E '__(real|wrap|sanitizer)_|^__(ZN|R)'; then false; fi
 for function in memmove memcpy malloc free CCRandomGenerateBytes; do (($(calls "__wrap_$function") > 0)); done
 llvm-dwarfdump --name front_inserts "$counted.dSYM" | grep -q DW_TAG_
+
+# The tool and its tests must compile there too.
+cargo check -q --all-targets --ignore-rust-version --target $target --target-dir "$work/tool"

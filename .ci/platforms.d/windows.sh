@@ -44,6 +44,8 @@ if [[ $name == windows-cross ]]; then
     CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUNNER=wine check --target $target
 else
     cargo build -q --target $target --target-dir "$work/tool"
+    CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUNNER=wine cargo test -q --lib --target $target --target-dir "$work/tool"
+    cargo check -q --all-targets --target $target --target-dir "$work/tool"
     conda rust-windows --no-deps --platform win-64 rust=1.93.1 "rust-std-$target=1.93.1"
     unset CARGO
     export WINEPATH=Z:$work/rust-windows/Library/bin CARGO_HOME=Z:$work/wine/cargo

@@ -24,7 +24,8 @@ pub enum Role {
 impl Role {
     pub fn of(place: &Place, inquiry: &Inquiry) -> Self {
         let Inquiry { ladder, built, locator, .. } = *inquiry;
-        if !locator.is_shown(place, built) {
+        // `#[global_allocator]` makes functions with such names, on its own line.
+        if !locator.is_shown(place, built) || place.function.starts_with("__rust_") {
             return Self::Hidden;
         }
         let frame = locator.frame(place, ladder, built);

@@ -183,3 +183,26 @@ pub fn first_line(command: &mut Command) -> Option<String> {
         command.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
     String::from_utf8_lossy(&output.stdout).lines().next().map(str::to_owned)
 }
+
+#[cfg(test)]
+#[test]
+fn dropping_a_group_kills_the_child_of_a_child_that_has_ended() {
+    const DEPTH: &str = "LADDER_TEST_DEPTH";
+    let again = |depth| {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.args(["dropping_a_group", "--nocapture"]).env(DEPTH, depth).stdout(Stdio::null());
+        command
+    };
+    match std::env::var(DEPTH).as_deref() {
+        Ok("child") => return drop(again("grandchild").spawn()),
+        Ok(_) => return thread::sleep(Duration::from_secs(600)),
+        Err(_) => {}
+    }
+    // The grandchild holds the pipe for as long as it lives.
+    let (closed, hears) = mpsc::channel();
+    let drain = move |pipe: &mut dyn Read| _ = closed.send(io::copy(pipe, &mut io::sink()));
+    let mut group = Group::spawn(&mut again("child"), drain).unwrap();
+    assert!(group.child.wait().unwrap().success() && hears.try_recv().is_err());
+    drop(group);
+    assert!(hears.recv_timeout(Duration::from_secs(60)).is_ok());
+}

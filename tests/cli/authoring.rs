@@ -143,6 +143,7 @@ fn verify_calls_the_two_smallest_sizes_and_judges_nothing() {
 }
 
 #[test]
+#[cfg(unix)]
 fn profile_hands_the_profiler_a_harness_with_symbols() {
     let profiler = r#"grep -q triangle "$1" && "$@" && echo profiled"#;
     let profile = words("profile triangle --param 1000 --seconds 0.01 -- sh -c");
@@ -151,6 +152,7 @@ fn profile_hands_the_profiler_a_harness_with_symbols() {
 }
 
 #[test]
+#[cfg(unix)]
 fn profile_says_what_went_wrong() {
     for (arguments, code, words) in [
         ("triangle --param 9 -- no-such-profiler", 2, "is not installed"),
@@ -199,6 +201,7 @@ fn help_has_examples() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn completions_complete() {
     let project = Project::empty("authoring-completions");
     for shell in words("zsh fish elvish powershell") {

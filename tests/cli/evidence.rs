@@ -77,6 +77,7 @@ fn the_first_call_is_judged_if_it_grows_differently() {
 }
 
 #[test]
+#[cfg(unix)]
 fn bytes_through_the_kernel_are_steps() {
     assert_guilty(&counted("autosave --param-ceiling 1024", 1)[0], "n^2");
 }

@@ -131,6 +131,7 @@ fn mistakes_are_named() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_interrupted_hunt_reports_what_it_has() {
     let project = Project::copy("hunted", "hunted-interrupted");
     // The pool is saved after each round, and by the second the cause has been confirmed.

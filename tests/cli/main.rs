@@ -3,7 +3,8 @@
 //! Builds take most of the time, so tests share a project where they can, and assert on step
 //! counts and wide margins, never on timings.
 
-#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+// What only a test for one system needs is unused on the others.
+#![cfg_attr(not(target_os = "linux"), allow(unused))]
 
 mod support;
 
@@ -16,5 +17,7 @@ mod hunting;
 mod manual;
 mod projects;
 mod revisions;
+#[cfg(target_os = "linux")]
+mod signals;
 mod survival;
 mod verdicts;

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use cargo_ladder::report::{LadderReport, Metric, Report, Verdict};
 
 /// Set for each run, and inherited by everything that it starts.
-const MARK_VARIABLE: &str = "CARGO_LADDER_TEST_RUN";
+const MARK_VARIABLE: &str = "LADDER_TEST_RUN";
 
 pub struct Project {
     pub root: PathBuf,
@@ -214,12 +214,12 @@ fn files(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files
 }
 
-/// The command lines of the live processes that inherited `mark`.
+/// The command lines of the live processes that inherited `mark`. Only Linux tells.
 fn marked_processes(mark: &str) -> Vec<String> {
     let read = |process: &Path, file| {
         String::from_utf8_lossy(&fs::read(process.join(file)).unwrap_or_default()).into_owned()
     };
-    let processes = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
     let marked = processes
         .filter(|process| read(process, "environ").contains(&format!("{MARK_VARIABLE}={mark}\0")));
     marked.map(|process| read(&process, "cmdline")).collect()

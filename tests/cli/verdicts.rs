@@ -67,6 +67,7 @@ fn innocent_workloads_are_consistent_by_both_metrics_together() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn work_outside_rust_is_convicted_by_its_bytes_or_by_the_clock() {
     let report = PROJECT.report(&["run", "--tag", "unseen"], 1);
     assert_convicted(ladder(&report, "reread"), Metric::Steps);

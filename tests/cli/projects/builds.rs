@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::{assert_timed_and_counted, cargo, commit, make_executable, manifest, succeed};
+use super::{assert_timed_and_counted, cargo, commit, manifest, succeed};
 use crate::support::{Project, ladder};
 
 pub const TIMED: [&str; 2] = ["verify", "--metric=time"];
@@ -71,6 +71,7 @@ fn a_harness_is_reused_while_it_is_up_to_date_and_holds_the_selection() {
 }
 
 #[test]
+#[cfg(unix)]
 fn c_code_is_linked_and_its_build_script_reruns_only_after_an_edit() {
     let project = Project::copy("native", "native");
     project.write(".gitignore", "/target\n");
@@ -116,10 +117,11 @@ fn a_missing_or_stale_lockfile_is_left_alone_unless_locked() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn time_decides_where_the_counted_build_cannot_be_made() {
     let project = small("uncounted", "");
     project.write("linker", "#!/bin/sh\ncase \"$*\" in *--wrap=*) exit 1;; esac\nexec cc \"$@\"\n");
-    make_executable(&project, "linker");
+    super::make_executable(&project, "linker");
     project.write(".cargo/config.toml", "[target.x86_64-unknown-linux-gnu]\nlinker = './linker'");
     for metric in ["--metric=auto", "--metric=steps"] {
         let report = project.report(&["verify", metric], 0);
@@ -130,6 +132,7 @@ fn time_decides_where_the_counted_build_cannot_be_made() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_full_disk_at_the_counted_link_is_an_error_and_no_reason_to_use_time() {
     let project = small("full-disk", "");
     let fail = "echo 'ld: No space left on device' >&2; exit 1";
@@ -137,7 +140,7 @@ fn a_full_disk_at_the_counted_link_is_an_error_and_no_reason_to_use_time() {
         "linker",
         format!("#!/bin/sh\ncase \"$*\" in *--wrap=*) {fail};; esac\nexec cc \"$@\"\n"),
     );
-    make_executable(&project, "linker");
+    super::make_executable(&project, "linker");
     project.write(".cargo/config.toml", "[target.x86_64-unknown-linux-gnu]\nlinker = './linker'");
     project
         .typed("run --save-baseline base.json")
@@ -148,6 +151,7 @@ fn a_full_disk_at_the_counted_link_is_an_error_and_no_reason_to_use_time() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_standard_library_that_is_linked_dynamically_is_found() {
     let project = small("dynamic", "");
     project.write(".cargo/config.toml", "[build]\nrustflags = ['-Cprefer-dynamic']");

@@ -4,10 +4,10 @@ mod builds;
 mod differences;
 mod expressions;
 mod mistakes;
+// Its linker and its compiler wrapper are shell scripts.
+#[cfg(unix)]
 mod workspace;
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use cargo_ladder::report::{Report, Status};
@@ -49,8 +49,10 @@ fn commit(project: &Project, folder: &str) {
     }
 }
 
+#[cfg(unix)]
 fn make_executable(project: &Project, path: &str) {
-    fs::set_permissions(project.root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+    let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(project.root.join(path), permissions).unwrap();
 }
 
 /// A manifest with `rest` after its `[package]` table.
