@@ -132,6 +132,12 @@ pub fn arrange(
     Ok(())
 }
 
+/// The flags with which rustc instruments one crate by itself.
+pub fn instrument_apart() -> impl Iterator<Item = String> {
+    let options = INSTRUMENT.into_iter().filter_map(|flag| flag.strip_prefix("--mllvm="));
+    options.map(|option| format!("-Cllvm-args={option}")).chain(["-Cpasses=sancov-module".to_owned()])
+}
+
 /// If rustc started this process as the linker, does that job.
 pub fn run_if_called() -> Option<Result<ExitCode>> {
     let relink: Relink = serde_json::from_str(&env::var(RELINK_VARIABLE).ok()?).ok()?;

@@ -11,7 +11,7 @@ use std::process::{Command, Stdio};
 
 use super::flags::Flags;
 use super::wrapper::COUNTED_CFG;
-use super::{faults, modules};
+use super::{faults, link, modules};
 use crate::process;
 use crate::support::error::{Error, Result};
 
@@ -71,6 +71,9 @@ impl Twin {
         flags.add(["-Clinker-plugin-lto", "--cfg", COUNTED_CFG]);
         optimise_apart(&mut flags);
         use_twins(&mut flags);
+        if is_left_out_of_lto(&flags) {
+            flags.add(link::instrument_apart());
+        }
         let output = rustc.args(flags.0).stdin(Stdio::null()).output();
         let output = output.map_err(|e| Error::file("make", &self.library, e))?;
         if output.status.code().is_none() {
@@ -82,7 +85,7 @@ impl Twin {
     }
 }
 
-/// rustc does not join a `#![no_builtins]` crate with the rest. The linker instruments its twin.
+/// rustc does not join a `#![no_builtins]` crate with the rest, so the linker cannot instrument it.
 fn is_left_out_of_lto(flags: &Flags) -> bool {
     let root = flags.source().and_then(|root| fs::read_to_string(root).ok());
     root.is_some_and(|root| modules::has_crate_attribute(&root, "no_builtins"))
