@@ -14,6 +14,9 @@ use crate::workspace::{Workspace, package_in};
 /// The runtime's function that calls a bare path, and so stands for the declaration.
 pub(super) const CLIMB: &str = "climb";
 
+/// What a frame in the declaration calls its function.
+pub(super) const RUN: &str = "run";
+
 pub struct Locator<'a> {
     workspace: &'a Workspace,
     shadow: &'a Shadow,
@@ -80,6 +83,7 @@ impl<'a> Locator<'a> {
             line,
             column: place.column.filter(|_| opening.is_none()),
             repository_file: self.in_repository(&path),
+            path: Some(self.workspace.shown(&path)),
             source: lines.get((line as usize).wrapping_sub(1)).map(|&source| source.to_owned()),
         }
     }
@@ -91,12 +95,13 @@ impl<'a> Locator<'a> {
         let (before, _) = span.file.text.split_at(span.bytes.start);
         let line = span.line();
         Frame {
-            function: "run".to_owned(),
+            function: RUN.to_owned(),
             package: ladder.package.clone(),
             file: if is_file { "Cargo.toml".to_owned() } else { span.file.name.clone() },
             line,
             column: Some(before.chars().rev().take_while(|&c| c != '\n').count() as u32 + 1),
             repository_file: self.in_repository(&path).filter(|_| is_file),
+            path: Some(span.file.name.clone()),
             source: span.file.text.lines().nth(line as usize - 1).map(str::to_owned),
         }
     }

@@ -14,6 +14,7 @@ mod tests;
 mod work;
 
 use std::collections::HashMap;
+use std::slice;
 use std::time::Instant;
 
 pub use frames::Locator;
@@ -22,6 +23,8 @@ use role::Role;
 pub use suspects::CHEAP_HITS;
 use suspects::Suspect;
 pub use work::Work;
+
+use frames::RUN;
 
 use crate::harness::symbols::{CLOSURE, Place, Symbols};
 use crate::harness::{Built, Sample};
@@ -67,14 +70,16 @@ impl Inquiry<'_> {
         calls_at: &dyn Fn(u64) -> u64,
     ) -> Result<Vec<Blame>> {
         let case = suspects::gather(judgement, claim);
-        let sites: Vec<_> =
-            case.suspects.iter().flat_map(|suspect| &suspect.sites).copied().collect();
         let mut entries = Vec::new();
-        if let Some(counted) = self.built.harness.counted.as_ref().filter(|_| !sites.is_empty()) {
-            let (size, stride) = (case.size, (case.amount / SAMPLES).max(1));
-            let watch =
-                Watch { size, calls: calls_at(size), sites, stride, deadline: self.deadline };
-            let samples = sampler.sample(&watch)?;
+        if let Some(counted) = &self.built.harness.counted {
+            let sample = |suspects: &[Suspect], amount: u64| {
+                let sites: Vec<_> = suspects.iter().flat_map(|one| &one.sites).copied().collect();
+                let (size, stride) = (case.size, (amount / SAMPLES).max(1));
+                let watch =
+                    Watch { size, calls: calls_at(size), sites, stride, deadline: self.deadline };
+                if watch.sites.is_empty() { Ok(Vec::new()) } else { sampler.sample(&watch) }
+            };
+            let samples = sample(&case.suspects, case.amount)?;
             for suspect in &case.suspects {
                 let own = samples.iter().filter(|sample| suspect.sites.contains(&sample.site));
                 entries.extend(lines(
@@ -83,8 +88,20 @@ impl Inquiry<'_> {
                     self,
                 ));
             }
+            entries = merged(entries);
+            // The loop may be `run`'s only because it drains an iterator, which decides how long it is.
+            let is_in_run = entries
+                .first()
+                .is_none_or(|first| first.frames.len() == 1 && first.frames[0].function == RUN);
+            if let Some((all, amount)) = case.all.as_ref().filter(|_| is_in_run) {
+                let samples = sample(slice::from_ref(all), *amount)?;
+                let stacks = stacks(samples.iter(), &counted.symbols, false).into_iter();
+                let makers = stacks.filter_map(|stack| role::from_maker(stack, self)).collect();
+                entries = Some(merged(lines(all, makers, self)))
+                    .filter(|found| !found.is_empty())
+                    .unwrap_or(entries);
+            }
         }
-        let mut entries = merged(entries);
         if entries.is_empty() {
             let frames =
                 vec![self.locator.declaration(self.ladder, &self.ladder.workload.run.span)];
@@ -196,7 +213,9 @@ fn lines(suspect: &Suspect, stacks: Vec<Stack>, inquiry: &Inquiry) -> Vec<Blame>
             let role = roles.entry(place.clone()).or_insert_with(|| Role::of(place, inquiry));
             *role == Role::Named || *role == Role::Plumbing && !leads
         };
-        let first = stack.iter().position(|place| is_worth_naming(place, true));
+        // Plumbing leads only if there is nothing else but the declaration, and `run` drains it.
+        let is_drained = role::maker(&stack, inquiry) == Some(0);
+        let first = stack.iter().position(|place| is_worth_naming(place, !is_drained));
         let skipped = stack.drain(..first.unwrap_or(stack.len())).next_back();
         let inside = skipped.filter(|place| place.is_std() || locator.is_shown(place, built));
         let inside = inside.map(|place| place.function);

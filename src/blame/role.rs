@@ -1,7 +1,7 @@
 //! Which frames of a stack someone would want to change, or even to read.
 
-use super::Inquiry;
-use crate::harness::symbols::Place;
+use super::{Inquiry, Stack};
+use crate::harness::symbols::{CLOSURE, Place};
 
 /// They only hand work from one thread or task to another.
 const SCHEDULERS: [&str; 3] = ["rayon", "rayon-core", "tokio"];
@@ -10,8 +10,8 @@ const SCHEDULERS: [&str; 3] = ["rayon", "rayon-core", "tokio"];
 const COMBINATORS: [&str; 4] = ["nom", "winnow", "combine", "chumsky"];
 
 /// What a container does on request. The fault is in asking so often.
-const SERVICES: [&str; 7] =
-    ["next", "next_back", "next_impl", "fold", "try_fold", "clone", "clone_from"];
+const ITERATION: [&str; 5] = ["next", "next_back", "next_impl", "fold", "try_fold"];
+const CLONING: [&str; 2] = ["clone", "clone_from"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -32,13 +32,27 @@ impl Role {
         let is_foreign = frame.package != ladder.package;
         let is_derived =
             frame.source.is_some_and(|line| line.trim_start().starts_with("#[derive("));
+        let is_service = ITERATION.iter().chain(&CLONING).any(|name| *name == place.function);
         match &*frame.package {
             package if is_foreign && SCHEDULERS.contains(&package) => Self::Hidden,
             package if is_foreign && COMBINATORS.contains(&package) => Self::Plumbing,
-            _ if is_derived || !locator.is_own(place) && SERVICES.contains(&&*place.function) => {
-                Self::Plumbing
-            }
+            _ if is_derived || !locator.is_own(place) && is_service => Self::Plumbing,
             _ => Self::Named,
         }
     }
+}
+
+/// Where in `stack` the code is that makes an iterator's items, if it is `run` that asks for them:
+/// a method of the iterator, or a closure that one of std's adaptors calls.
+pub fn maker(stack: &[Place], inquiry: &Inquiry) -> Option<usize> {
+    let is_code = |place: &Place| !place.is_std() && !inquiry.locator.is_generated(place);
+    let outermost = stack.iter().rposition(|place| place.line.is_some() && is_code(place))?;
+    let function = &*stack[outermost].function;
+    let is_adapted = function == CLOSURE && stack.get(outermost + 1).is_some_and(Place::is_std);
+    (is_adapted || ITERATION.contains(&function)).then_some(outermost)
+}
+
+/// `stack` from that code outwards.
+pub fn from_maker(mut stack: Stack, inquiry: &Inquiry) -> Option<Stack> {
+    Some(stack.split_off(maker(&stack, inquiry)?))
 }

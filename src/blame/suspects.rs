@@ -29,6 +29,8 @@ pub struct Suspect {
 #[derive(Default)]
 pub struct Case {
     pub suspects: Vec<Suspect>,
+    /// All the code that grows too fast, loop or not, with its hits at `size`.
+    pub all: Option<(Suspect, u64)>,
     /// The size at which to sample.
     pub size: u64,
     /// How much work the suspects do there, in their own unit.
@@ -51,7 +53,7 @@ pub fn gather(judgement: &Judgement, claim: &Claim) -> Case {
     let whole = |site, amount: f64| {
         let suspect =
             Suspect { sites: vec![site], is_loop: false, law, share: 1.0, takes_over_at: None };
-        Case { suspects: vec![suspect], size: top.size(), amount: amount as u64, law }
+        Case { suspects: vec![suspect], all: None, size: top.size(), amount: amount as u64, law }
     };
     let cost = top.rung.cost(metric).unwrap_or(1.0);
     let is_overrun = matches!(judgement.finding, Some(Finding::Overrun(..)));
@@ -120,8 +122,12 @@ pub fn gather(judgement: &Judgement, claim: &Claim) -> Case {
     let cheap = window.usable.iter().rposition(|rung| rung.hits() <= CHEAP_HITS).unwrap_or(0);
     let shows = |rung: &&&Measurement| part(rung) >= part(top) * LEAST_PART_OF_TOP;
     let rung = window.usable[cheap..].iter().find(shows).unwrap_or(&top);
+    let hits = rung.hits_in(&fast);
+    let all =
+        Suspect { sites: fast, is_loop: false, law, share: guilty_share, takes_over_at: None };
     Case {
         suspects: loops.iter().map(suspect).collect(),
+        all: is_loop.then_some((all, hits)),
         size: rung.size(),
         amount: loops.iter().map(|found| rung.hits_in(&found.sites)).sum(),
         law,

@@ -4,52 +4,24 @@ use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
+use std::thread;
 
 use cargo_metadata::Package;
 use cargo_metadata::diagnostic::Diagnostic;
 
 use super::cargo::{Cargo, Output};
-use super::generate::LadderFile;
-use super::link::System;
+use super::job::{Fault, Job};
 use super::lockfile::Lockfile;
+use super::runtime_files::{COUNTER, RUNTIME, Toolchain};
 use super::sources::{self, Entry};
-use super::unit::{self, Placement, Unit};
+use super::unit::{self, Placement};
 use super::{
-    Built, Counted, Flavour, Harness, Shadow, Unbuilt, allocator, diagnostics, faults, inventory,
-    manifests,
+    Built, Counted, Flavour, Harness, Shadow, Unbuilt, allocator, diagnostics, inventory, manifests,
 };
-use crate::manifest::{Ladder, MetricChoice};
+use crate::manifest::Ladder;
 use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
 use crate::workspace::Workspace;
-
-/// Why a workload is in no harness.
-#[derive(Clone)]
-enum Fault {
-    /// rustc's errors in the ladder's own file.
-    Expression(Vec<Diagnostic>),
-    /// An error that comes and goes with the ladder, but does not point at it.
-    Isolated(Error),
-    /// An error in other code.
-    Other(Error),
-    /// Cargo, or the harness itself, would not start.
-    Refusal(Error),
-}
-
-/// One unit on its way to a harness.
-struct Job<'a> {
-    unit: Unit<'a>,
-    declared: Vec<&'a Entry<'a>>,
-    /// The selected entries that are not known to be at fault, by id.
-    held: BTreeMap<u64, (&'a Entry<'a>, Arc<LadderFile>)>,
-    faults: HashMap<u64, (Fault, Arc<LadderFile>)>,
-    timed: bool,
-    counted: bool,
-    uncounted: Option<String>,
-    /// Whether Cargo is to rebuild the harness even if it is up to date.
-    force: bool,
-    harness: Option<Arc<Harness>>,
-}
 
 struct Builder<'a> {
     cargo: Cargo<'a>,
@@ -106,30 +78,23 @@ pub fn build(
     shadow.create(&files, workspace)?;
     sources::write_placeholders(shadow, &entries)?;
 
-    let builder = Builder {
+    let mut builder = Builder {
         cargo: Cargo::new(workspace, shadow, progress, packages, &units, !allocators.is_empty())?,
         shadow,
         root: workspace.root(),
     };
-    loop {
-        let mut open: Vec<_> =
-            jobs.values_mut().filter(|job| job.harness.is_none() && !job.held.is_empty()).collect();
-        if open.is_empty() {
-            break;
+    let toolchain = &Toolchain::of(workspace, shadow);
+    let wants = [
+        (&RUNTIME, jobs.values().any(|job| !job.held.is_empty())),
+        (&COUNTER, jobs.values().any(|job| job.counted)),
+    ];
+    thread::scope(|scope| {
+        // A head start, beside the dependencies. The harness that needs a part reports any error.
+        for (part, _) in wants.into_iter().filter(|(_, is_wanted)| *is_wanted) {
+            scope.spawn(move || part.compile(toolchain));
         }
-        let mut benches = Vec::new();
-        for job in &open {
-            job.write(shadow, job.held.keys())?;
-            benches.extend(job.flavours().map(|flavour| job.unit.bench_name(flavour)));
-        }
-        let output = builder.cargo.build(&benches)?;
-        lockfiles.iter().try_for_each(|lockfile| lockfile.keep(shadow))?;
-        // Cargo builds nothing at all if it refuses one target, so the others get another round.
-        match open.iter_mut().find_map(|job| Some((job.refusal(&output)?, job))) {
-            Some((error, job)) => job.give_up(Fault::Refusal(error)),
-            None => open.iter_mut().try_for_each(|job| builder.review(job, &output))?,
-        }
-    }
+        builder.rounds(&mut jobs.values_mut().collect::<Vec<_>>(), &lockfiles)
+    })?;
     Ok(admitted
         .into_iter()
         .map(|entry| {
@@ -141,104 +106,45 @@ pub fn build(
         .collect())
 }
 
-impl<'a> Job<'a> {
-    fn new(unit: Unit<'a>, entries: &'a [Entry<'a>]) -> Self {
-        Self {
-            unit,
-            declared: entries
-                .iter()
-                .filter(|entry| entry.placement.unit.key() == unit.key())
-                .collect(),
-            held: BTreeMap::new(),
-            faults: HashMap::new(),
-            timed: false,
-            counted: false,
-            uncounted: None,
-            force: false,
-            harness: None,
-        }
-    }
-
-    fn admit(&mut self, ladder: &Ladder, entry: &'a Entry<'a>, target: &str) -> Result<()> {
-        let file = LadderFile::new(entry.id, &entry.workload, &entry.placement)?;
-        self.held.insert(entry.id, (entry, Arc::new(file)));
-        self.timed |= ladder.settings.metric != MetricChoice::Steps;
-        self.counted |= ladder.settings.metric != MetricChoice::Time;
-        if self.counted && System::of(target).is_none() {
-            self.fall_back(format!("steps cannot be counted on {target}"));
-        }
-        Ok(())
-    }
-
-    fn fall_back(&mut self, reason: String) {
-        (self.timed, self.counted, self.uncounted) = (true, false, Some(reason));
-    }
-
-    fn flavours(&self) -> impl Iterator<Item = Flavour> + use<> {
-        self.timed
-            .then_some(Flavour::Timed)
-            .into_iter()
-            .chain(self.counted.then_some(Flavour::Counted))
-    }
-
-    fn write<'i>(&self, shadow: &Shadow, ids: impl IntoIterator<Item = &'i u64>) -> Result<()> {
-        let held: Vec<_> = ids.into_iter().map(|id| (self.held[id].0, &*self.held[id].1)).collect();
-        sources::write_selection(shadow, self.unit, &self.declared, &held, self.force)
-    }
-
-    /// Cargo's complaint that the target needs features which are off, under the target's name.
-    fn refusal(&self, output: &Output) -> Option<Error> {
-        let mut quoted = self.flavours().map(|f| format!("target `{}`", self.unit.bench_name(f)));
-        let bench = quoted.find(|bench| output.complaint.contains(bench))?;
-        let target = format!("target `{}`", self.unit.inside?.name);
-        Some(Error::from_cargo(&output.complaint.replace(&bench, &target)))
-    }
-
-    fn set_aside(&mut self, id: u64, fault: Fault) {
-        self.faults.extend(self.held.remove(&id).map(|(_, file)| (id, (fault, file))));
-        self.force = true;
-    }
-
-    fn give_up(&mut self, fault: Fault) {
-        for id in self.held.keys().copied().collect::<Vec<_>>() {
-            self.set_aside(id, fault.clone());
-        }
-    }
-
-    fn result(&self, entry: &Entry, shadow: &Shadow) -> Result<Built> {
-        let file = entry.file(shadow);
-        match (self.faults.get(&entry.id), &self.harness) {
-            (None, Some(harness)) => Ok(Built {
-                harness: harness.clone(),
-                id: entry.id,
-                file,
-                generated: self.held[&entry.id].1.clone(),
-            }),
-            (Some((Fault::Expression(errors), generated)), _) => Err(Error::all(
-                errors
-                    .iter()
-                    .map(|e| diagnostics::against_manifest(e, &file, generated, &entry.workload)),
-            )),
-            (Some((Fault::Isolated(error), _)), _) => {
-                let cause = Error::new("the harness does not build with this ladder in it");
-                Err(Error::all([cause.at(&entry.workload.run.span, ""), error.clone()]))
-            }
-            (Some((Fault::Other(error) | Fault::Refusal(error), _)), _) => Err(error.clone()),
-            (None, None) => Err(Error::new("the harness was not built")),
-        }
-    }
-}
-
 impl Builder<'_> {
+    fn rounds(&mut self, jobs: &mut [&mut Job], lockfiles: &[Lockfile]) -> Result<()> {
+        let code: Vec<_> = jobs.iter().flat_map(|job| job.code()).collect();
+        self.cargo.spare_all_but(&code.join("\n"))?;
+        loop {
+            let mut open: Vec<_> = jobs.iter_mut().filter(|job| !job.held.is_empty()).collect();
+            if open.is_empty() {
+                return Ok(());
+            }
+            let mut benches = Vec::new();
+            for job in &open {
+                job.write(self.shadow, job.held.keys())?;
+                benches.extend(job.flavours().map(|flavour| job.bench(flavour)));
+            }
+            let output = self.cargo.build(&benches)?;
+            lockfiles.iter().try_for_each(|lockfile| lockfile.keep(self.shadow))?;
+            let errors = benches.iter().flat_map(|bench| output.errors_of(bench));
+            if self
+                .cargo
+                .stop_sparing(&Vec::from_iter(errors.map(|error| &*error.message)).join("\n"))
+            {
+                continue;
+            }
+            // Cargo builds nothing at all if it refuses one target, so the others get another round.
+            match open.iter_mut().find_map(|job| Some((job.refusal(&output)?, job))) {
+                Some((error, job)) => job.give_up(Fault::Refusal(error)),
+                None => open.iter_mut().try_for_each(|job| self.review(job, &output))?,
+            }
+        }
+    }
+
     /// Finishes the job, or changes it so that another round gets further.
     fn review(&self, job: &mut Job, output: &Output) -> Result<()> {
-        let missing =
-            job.flavours().find(|&f| !output.executables.contains_key(&job.unit.bench_name(f)));
+        let missing = job.flavours().find(|&f| !output.executables.contains_key(&job.bench(f)));
         let Some(flavour) = missing else { return self.finish(job, output) };
         if let Some(fault) = output.machine_fault() {
             return Err(fault);
         }
-        let bench = job.unit.bench_name(flavour);
+        let bench = job.bench(flavour);
         let errors = output.errors_of(&bench);
         if self.set_aside_named(job, &errors) {
             return Ok(());
@@ -323,7 +229,7 @@ impl Builder<'_> {
     fn attempt(&self, job: &mut Job, ids: &[u64]) -> Result<Option<Error>> {
         job.force = true;
         job.write(self.shadow, ids)?;
-        let bench = job.unit.bench_name(Flavour::Timed);
+        let bench = job.bench(Flavour::Timed);
         let output = self.cargo.build(std::slice::from_ref(&bench))?;
         Ok((!output.executables.contains_key(&bench))
             .then(|| self.as_cargo_prints(&output, &output.errors_of(&bench))))
@@ -345,43 +251,39 @@ impl Builder<'_> {
         })
     }
 
-    /// Checks that the executables hold the selection, and that the counted one counts.
+    /// Gives the harness to the entries that it holds, if the counted build can be trusted. Any others
+    /// go on to the next berth.
     fn finish(&self, job: &mut Job, output: &Output) -> Result<()> {
         let mut harness = Harness { runner: self.cargo.runner(), ..Harness::default() };
+        let mut ids: Vec<_> = job.held.keys().copied().collect();
         for flavour in job.flavours() {
-            let bench = job.unit.bench_name(flavour);
+            let bench = job.bench(flavour);
             let executable = output.executables[&bench].clone();
             harness.environment = self.cargo.environment(output, job.unit.package, &bench);
-            let answer = inventory::take(&harness, &executable, self.shadow);
-            let holds = |ladders: &[u64]| {
-                let ladders: HashSet<_> = ladders.iter().collect();
-                job.held.keys().all(|id| ladders.contains(id))
+            let (inventory, flow) = match inventory::take(&harness, &executable, self.shadow) {
+                Ok(answer) => answer,
+                Err(error) => return job.did_not_start(flavour, error),
             };
-            match (answer, flavour) {
-                (Err(error), _) if crate::process::signal().is_some() => return Err(error),
-                (Err(error), _) if let Some(fault) = faults::named_in(&error.to_string()) => return Err(fault),
-                (Ok((inventory, _)), _) if !holds(&inventory.ladders) && !job.force => job.force = true,
-                (Ok((inventory, _)), _) if !holds(&inventory.ladders) => job.give_up(
-                    Fault::Refusal(Error::new("Cargo did not rebuild the harness").help("check the system clock, or delete the `ladder` folder in the target directory")),
-                ),
-                (Ok(_), Flavour::Timed) => {
-                    harness.timed = Some(executable);
-                    continue;
-                }
-                (Ok((inventory, flow)), Flavour::Counted) => match Counted::trusted(executable, inventory, flow) {
-                    Ok(counted) => {
-                        harness.counted = Some(counted);
-                        continue;
-                    }
+            let held: HashSet<_> = inventory.ladders.iter().collect();
+            ids.retain(|id| held.contains(id));
+            match flavour {
+                _ if ids.is_empty() => break,
+                Flavour::Timed => harness.timed = Some(executable),
+                Flavour::Counted => match Counted::trusted(executable, inventory, flow) {
+                    Ok(counted) => harness.counted = Some(counted),
                     Err(doubt) => job.fall_back(doubt),
                 },
-                (Err(error), Flavour::Timed) => job.give_up(Fault::Refusal(error)),
-                (Err(_), Flavour::Counted) => job.fall_back("the counted build does not start".to_owned()),
             }
+        }
+        if job.timed && harness.timed.is_none() && !ids.is_empty() {
             return Ok(());
         }
-        harness.uncounted = job.uncounted.clone();
-        job.harness = Some(Arc::new(harness));
+        let harness = Arc::new(Harness { uncounted: job.uncounted.clone(), ..harness });
+        for (id, (entry, generated)) in ids.iter().filter_map(|id| job.held.remove_entry(id)) {
+            let (harness, file) = (harness.clone(), entry.file(self.shadow));
+            job.built.insert(id, Built { harness, id, file, generated });
+        }
+        job.move_on();
         Ok(())
     }
 }

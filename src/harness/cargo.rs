@@ -3,24 +3,26 @@
 //! escargot composes the command, but we spawn it: escargot reads stderr only after the exit,
 //! and so hangs on a noisy build script.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::env;
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader, Seek};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Seek};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use cargo_metadata::{BuildScript, Message, Package};
+use cargo_metadata::{BuildScript, DependencyKind, Message, Package};
 use escargot::CargoBuild;
 
-use super::unit::Unit;
+use super::runtime_files::Toolchain;
+use super::spare::{self, Graph, Spared};
+use super::unit::{Berth, Unit};
 use super::wrapper::{HarnessPlan, Original, PLAN_VARIABLE, Plan};
-use super::{Flavour, Shadow, faults, manifests, runtime_files};
+use super::{Shadow, faults, manifests};
 use crate::process::{self, Group};
 use crate::support::error::{Error, Result};
-use crate::support::hash;
 use crate::support::progress::Progress;
 use crate::workspace::{self, Workspace};
 
@@ -31,7 +33,10 @@ pub struct Cargo<'a> {
     /// All the chosen packages, with ladders or not, since they decide which features are on.
     packages: &'a [&'a Package],
     config: Vec<String>,
-    plan: String,
+    plan: Plan,
+    graph: Graph,
+    /// The words that the ladders are known to use.
+    named: HashSet<String>,
 }
 
 /// What one run of Cargo made, and what it could not.
@@ -57,43 +62,75 @@ impl<'a> Cargo<'a> {
         units: &[Unit],
         has_allocator: bool,
     ) -> Result<Self> {
-        let harness = |unit: &Unit, flavour| {
+        let harness = |unit: &Unit, (berth, flavour)| {
             let copy_of = match unit.inside {
                 None => Original::Nothing,
                 Some(target) if target.is_bin() => Original::Binary(target.name.clone()),
                 Some(_) => Original::Library,
             };
             (
-                unit.bench_name(flavour),
+                unit.bench_name(berth, flavour),
                 HarnessPlan { flavour, unit: unit.key(), copy_of, is_test: unit.is_test },
             )
         };
         let root = workspace.root();
-        let key = hash::stable(&[
-            &runtime_files::VERSION,
-            &workspace.compiler.version,
-            workspace.target(),
-        ]);
         let plan = Plan {
             roots: (shadow.path(root), root.to_owned()),
             mirror: shadow.path(root.ancestors().last().unwrap_or(root)),
-            runtime_folder: shadow.kept.join("runtime").join(format!("{key:016x}")),
-            target: workspace.target().to_owned(),
+            toolchain: Toolchain::of(workspace, shadow),
             has_allocator,
+            spared: Spared::default(),
+            spared_folder: shadow.kept.join("spared"),
             inner_wrapper: workspace.config.wrapper(),
             harnesses: units
                 .iter()
-                .flat_map(|u| [harness(u, Flavour::Timed), harness(u, Flavour::Counted)])
+                .flat_map(|unit| Berth::all().map(move |which| harness(unit, which)))
                 .collect(),
         };
-        let plan = serde_json::to_string(&plan).map_err(|e| Error::file("use", root, e))?;
         let mut config = workspace.flags.config.clone();
         config.extend(manifests::repointed_config(workspace, shadow));
         config.extend(workspace.origin.iter().flat_map(|origin| origin.config.clone()));
-        Ok(Self { workspace, shadow, progress, packages, config, plan })
+        let (graph, named) = Default::default();
+        Ok(Self { workspace, shadow, progress, packages, config, plan, graph, named })
     }
 
-    fn command(&self, benches: &[String]) -> Result<Command> {
+    /// Finds out which dev-dependencies there are, and spares those whose names are not in `code`.
+    pub fn spare_all_but(&mut self, code: &str) -> Result<()> {
+        let all = self.packages.iter().flat_map(|package| &package.dependencies);
+        let for_tests: Vec<_> = all.filter(|d| d.kind == DependencyKind::Development).collect();
+        if !for_tests.is_empty() {
+            let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+            command.args([
+                "tree",
+                "--charset=ascii",
+                "--edges=normal,build,dev",
+                "--format",
+                spare::FORMAT,
+            ]);
+            // If Cargo cannot say, the build will show why.
+            let tree = io::read_to_string(self.run(command)?.0).unwrap_or_default();
+            let renames = for_tests.iter().filter_map(|d| Some((&*d.name, d.rename.as_deref()?)));
+            self.graph = Graph::read(&tree, &renames.collect::<Vec<_>>());
+        }
+        self.stop_sparing(code);
+        Ok(())
+    }
+
+    /// Makes the next build hold the dev-dependencies that `text` names. Says whether there are any.
+    pub fn stop_sparing(&mut self, text: &str) -> bool {
+        self.named.extend(spare::words(text));
+        let spared = self.graph.spared(|name| self.named.contains(name));
+        let files = fs::read_dir(&self.plan.spared_folder).into_iter().flatten().flatten();
+        for file in files.map(|file| file.path()).filter(|file| self.graph.may_need(file, &spared))
+        {
+            let _ = fs::remove_file(file);
+        }
+        std::mem::replace(&mut self.plan.spared, spared) != self.plan.spared
+    }
+
+    /// Runs a command of Cargo's on the chosen packages. Returns what it printed, and its own words
+    /// from its first error on.
+    fn run(&self, mut command: Command) -> Result<(File, String)> {
         let flags = &self.workspace.flags;
         // Shadow and real packages hash alike, so sharing artifacts would corrupt the user's builds.
         let folder = self.shadow.kept.join("build");
@@ -102,36 +139,29 @@ impl<'a> Cargo<'a> {
             .clone()
             .map_or_else(env::current_exe, Ok)
             .map_err(|e| Error::new(format!("cannot find cargo-ladder itself: {e}")))?;
+        let plan = serde_json::to_string(&self.plan).map_err(|e| Error::file("use", &folder, e))?;
         let switches = [
             ("--all-features", flags.all_features),
             ("--no-default-features", flags.no_default_features),
             ("--locked", flags.locked),
             ("--offline", flags.offline),
             ("--frozen", flags.frozen),
-            ("--verbose", self.progress.is_verbose()),
         ];
-        let repeated = |flag, values: &[String]| {
-            values.iter().map(|v| format!("{flag}={v}")).collect::<Vec<_>>()
-        };
-        let build = CargoBuild::new()
-            .manifest_path(self.shadow.path(&self.workspace.manifest()))
-            .profile(flags.profile())
-            .target_dir(&folder)
+        // Cargo runs from the user's folder: from the shadow it would read its configuration twice.
+        command
+            .current_dir(self.workspace.current_dir())
+            .env("CARGO_TARGET_DIR", &folder)
             .env("CARGO_BUILD_BUILD_DIR", &folder)
             .env("RUSTC_WRAPPER", tool)
-            .env(PLAN_VARIABLE, &self.plan)
-            .args(["--keep-going", "--color=never"])
+            .env(PLAN_VARIABLE, plan)
+            .args(["--color=never", "--manifest-path"])
+            .arg(self.shadow.path(&self.workspace.manifest()))
             .args(switches.iter().filter(|(_, on)| *on).map(|(switch, _)| switch))
-            .args(flags.jobs.map(|jobs| format!("--jobs={jobs}")))
             .args(flags.target.iter().map(|target| format!("--target={target}")))
-            .args(repeated("--features", &flags.features))
-            .args(repeated("--config", &self.config))
-            .args(repeated("--bench", benches));
-        // Cargo runs from the user's folder: from the shadow it would read its configuration twice.
-        let packages = self.packages.iter().map(|package| self.spec(package));
-        let mut command = packages.fold(build, CargoBuild::package).into_command();
-        command.current_dir(self.workspace.current_dir());
-        Ok(command)
+            .args(flags.features.iter().map(|features| format!("--features={features}")))
+            .args(self.config.iter().map(|value| format!("--config={value}")))
+            .args(self.packages.iter().map(|package| format!("--package={}", self.spec(package))));
+        self.follow(command)
     }
 
     /// Names a package by its folder, since a dependency may have the same name and version.
@@ -143,10 +173,27 @@ impl<'a> Cargo<'a> {
     }
 
     pub fn build(&self, benches: &[String]) -> Result<Output> {
+        let flags = &self.workspace.flags;
+        let build = CargoBuild::new()
+            .profile(flags.profile())
+            .target_dir(self.shadow.kept.join("build"))
+            .arg("--keep-going")
+            .args(self.progress.is_verbose().then_some("--verbose"))
+            .args(flags.jobs.map(|jobs| format!("--jobs={jobs}")))
+            .args(benches.iter().map(|bench| format!("--bench={bench}")));
+        let (messages, complaint) = self.run(build.into_command())?;
+        let mut output = Output { complaint, ..Output::default() };
+        for message in Message::parse_stream(BufReader::new(messages)).map_while(Result::ok) {
+            output.take(message);
+        }
+        Ok(output)
+    }
+
+    /// Shows Cargo's progress until it ends.
+    fn follow(&self, mut command: Command) -> Result<(File, String)> {
         let failed = |e| Error::new(format!("cannot run Cargo: {e}"));
         let mut messages = tempfile::tempfile_in(&self.shadow.kept)
             .map_err(|e| Error::file("write to", &self.shadow.kept, e))?;
-        let mut command = self.command(benches)?;
         command.stdout(messages.try_clone().map_err(failed)?);
         let lines = Arc::new(Mutex::new(Vec::new()));
         let sink = lines.clone();
@@ -159,15 +206,15 @@ impl<'a> Cargo<'a> {
         })
         .map_err(failed)?;
 
-        let mut output = Output::default();
+        let mut complaint = String::new();
         let mut take_lines = || {
             for line in
                 lines.lock().map(|mut lines| std::mem::take(&mut *lines)).unwrap_or_default()
             {
                 let line = self.shadow.real_paths(&line);
                 self.progress.cargo_said(&line);
-                if line.starts_with("error") || !output.complaint.is_empty() {
-                    output.complaint += &(line + "\n");
+                if line.starts_with("error") || !complaint.is_empty() {
+                    complaint += &(line + "\n");
                 }
             }
         };
@@ -179,10 +226,7 @@ impl<'a> Cargo<'a> {
         take_lines();
 
         messages.rewind().map_err(failed)?;
-        for message in Message::parse_stream(BufReader::new(messages)).map_while(Result::ok) {
-            output.take(message);
-        }
-        Ok(output)
+        Ok((messages, complaint))
     }
 
     pub fn runner(&self) -> Vec<OsString> {

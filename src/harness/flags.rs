@@ -71,9 +71,22 @@ impl Flags {
         self.values("-C").any(|option| option.contains("+crt-static"))
     }
 
-    /// The crate's root, which is the one argument that names a Rust file.
-    pub fn source(&self) -> Option<&Path> {
-        self.0.iter().map(Path::new).find(|path| path.extension().is_some_and(|end| end == "rs"))
+    /// The crate's root is the first argument that is neither an option nor an option's value.
+    pub fn replace_source(&mut self, source: &Path) {
+        let is_option = |flag: &OsString| flag.as_encoded_bytes().starts_with(b"-");
+        let takes_value =
+            |flag: &OsString| is_option(flag) && !flag.as_encoded_bytes().contains(&b'=');
+        if let Some(at) =
+            self.0.windows(2).position(|pair| !takes_value(&pair[0]) && !is_option(&pair[1]))
+        {
+            self.0[at + 1] = source.into();
+        }
+    }
+
+    pub fn silence_lints(&mut self) {
+        if self.value("--cap-lints").is_none() {
+            self.add(["--cap-lints=allow"]);
+        }
     }
 
     pub fn is_optimised(&self) -> bool {

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::Package;
 use toml::{Table, Value};
 
-use super::Flavour;
 use super::shadow::{self, Edited, Shadow};
-use super::unit::Unit;
+use super::unit::{Berth, Unit};
 use crate::manifest::LADDERS_KEY;
 use crate::support::error::{Error, Result};
 use crate::workspace::{Workspace, config};
@@ -91,8 +90,9 @@ fn replace_targets(manifest: &mut Table, package: &Package, units: &[&Unit], sha
     let binaries = package.targets.iter().filter(|target| target.is_bin());
     let binaries = binaries.map(|bin| target(&bin.name, bin.src_path.as_ref(), vec![NEVER.into()]));
     let benches = units.iter().flat_map(|unit| {
-        [Flavour::Timed, Flavour::Counted]
-            .map(|f| target(&unit.bench_name(f), &unit.root_copy(f), unit.required_features()))
+        Berth::all().map(|(berth, f)| {
+            target(&unit.bench_name(berth, f), &unit.root_copy(berth, f), unit.required_features())
+        })
     });
     manifest.insert("bin".to_owned(), Value::Array(binaries.collect()));
     manifest.insert("bench".to_owned(), Value::Array(benches.collect()));

@@ -170,18 +170,6 @@ pub fn top_level_attributes(text: &str, prefix: &str) -> Vec<Range<usize>> {
     tokens.windows(2).filter_map(place).collect()
 }
 
-/// Whether one of the inner attributes at the top of `text` has the word `name`.
-pub fn has_crate_attribute(text: &str, name: &str) -> bool {
-    let has = |pair: &[TokenTree]| match pair {
-        [TokenTree::Punct(bang), TokenTree::Group(body)] if bang.as_char() == '!' => {
-            let body = body.stream().to_string();
-            !body.starts_with("doc") && body.contains(name)
-        }
-        _ => false,
-    };
-    text.contains(name) && Vec::from_iter(tokens(text)).windows(2).any(has)
-}
-
 /// Text that is not Rust has no tokens; the compiler will say why.
 pub fn tokens(text: &str) -> TokenStream {
     // A blank of the same length keeps the offsets in place.

@@ -1,16 +1,17 @@
 //! The sources of the runtime and the counter, carried inside the tool, and their compilation
 //! with the user's own compiler.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use super::flags::Flags;
-use super::shadow::{self, LONG_AGO};
+use serde::{Deserialize, Serialize};
+
+use super::shadow::{self, LONG_AGO, Shadow};
 use crate::support::error::{Error, Result};
 use crate::support::hash;
+use crate::workspace::Workspace;
 
 /// The name by which generated code knows the runtime.
 pub const CRATE_NAME: &str = "cargo_ladder_runtime";
@@ -90,10 +91,34 @@ pub static VERSION: LazyLock<String> = LazyLock::new(|| {
     format!("{:016x}", hash::stable(&parts))
 });
 
+/// What the parts are compiled with, and where they go.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Toolchain {
+    rustc: PathBuf,
+    pub target: String,
+    /// Holds rust-lld and rust-objcopy.
+    pub tools: PathBuf,
+    /// For this compiler and target alone.
+    pub folder: PathBuf,
+}
+
+impl Toolchain {
+    pub fn of(workspace: &Workspace, shadow: &Shadow) -> Self {
+        let (compiler, target) = (&workspace.compiler, workspace.target());
+        let key = hash::stable(&[&VERSION, &compiler.version, target]);
+        Self {
+            rustc: compiler.path.clone(),
+            target: target.to_owned(),
+            tools: compiler.sysroot.join("lib/rustlib").join(&compiler.host).join("bin"),
+            folder: shadow.kept.join("runtime").join(format!("{key:016x}")),
+        }
+    }
+}
+
 impl Part {
-    /// Compiles the part into `folder`, unless it is there. Harnesses are built side by side, so
-    /// the first to need a part makes it while the others wait.
-    pub fn compile(&self, folder: &Path, rustc: &OsString, flags: &Flags) -> Result<PathBuf> {
+    /// Compiles the part, unless that has been done. The first to need it makes it while others wait.
+    pub fn compile(&self, toolchain: &Toolchain) -> Result<PathBuf> {
+        let Toolchain { folder, rustc, target, .. } = toolchain;
         let output = folder.join(self.output);
         let io = |cause| Error::file("write", &output, cause);
         fs::create_dir_all(folder).map_err(io)?;
@@ -113,11 +138,8 @@ impl Part {
             "--cap-lints=allow",
             "-o",
         ]);
-        command
-            .arg(&partial)
-            .args(flags.value("--target").map(|target| format!("--target={target}")));
-        command.args(flags.values("--sysroot").map(|sysroot| format!("--sysroot={sysroot}")));
-        let result = command.output().map_err(|e| Error::file("run", Path::new(rustc), e))?;
+        command.arg(&partial).arg(format!("--target={target}"));
+        let result = command.output().map_err(|e| Error::file("run", rustc, e))?;
         if !result.status.success() {
             return Err(Error::new("this toolchain cannot compile cargo ladder's runtime")
                 .note(String::from_utf8_lossy(&result.stderr))

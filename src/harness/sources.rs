@@ -12,11 +12,11 @@ use filetime::FileTime;
 
 use super::allocator::Insertions;
 use super::generate::{Key, LIBRARY_ALIAS, LadderFile};
+use super::modules;
 use super::runtime_files::{self, CRATE_NAME};
 use super::shadow::{self, Edited, LONG_AGO, Shadow};
-use super::unit::{Placement, Unit};
+use super::unit::{Berth, Placement, Unit};
 use super::wrapper::UNIT_CFG;
-use super::{Flavour, modules};
 use crate::manifest::Workload;
 use crate::support::error::Result;
 use crate::support::hash;
@@ -49,14 +49,14 @@ impl<'a> Entry<'a> {
         generated(shadow, self.id)
     }
 
-    /// The slot is the generated file that lists what a module gets.
-    fn module_slot(&self) -> u64 {
-        slot(self.placement.unit, &self.placement.module, Path::new(""))
+    /// A list is a generated file. This one has what a module gets.
+    fn module_list(&self) -> u64 {
+        list(self.placement.unit, &self.placement.module, Path::new(""))
     }
 
-    /// The slot that lists this entry: its `source` file's, or else its module's.
-    fn own_slot(&self) -> u64 {
-        slot(
+    /// The list that has this entry: its `source` file's, or else its module's.
+    fn own_list(&self) -> u64 {
+        list(
             self.placement.unit,
             &self.placement.module,
             self.workload.source.as_deref().unwrap_or(Path::new("")),
@@ -65,11 +65,11 @@ impl<'a> Entry<'a> {
 
     /// Where the `source` file's copy is, as a real path.
     pub fn source_copy(&self) -> Option<PathBuf> {
-        self.workload.source.as_ref().map(|source| shadow::copy_of(source, self.own_slot()))
+        self.workload.source.as_ref().map(|source| shadow::copy_of(source, self.own_list()))
     }
 }
 
-fn slot(unit: Unit, module: &str, source: &Path) -> u64 {
+fn list(unit: Unit, module: &str, source: &Path) -> u64 {
     hash::stable(&[&unit.key().to_string(), module, &source.to_string_lossy()])
 }
 
@@ -98,11 +98,11 @@ pub fn copies(
     for entry in entries {
         let cfg = format!("#[cfg({UNIT_CFG} = \"{}\")]", entry.placement.unit.key());
         for end in &entry.placement.module_ends {
-            let addition = format!("{cfg} {}", include(shadow, entry.module_slot()));
+            let addition = format!("{cfg} {}", include(shadow, entry.module_list()));
             additions
                 .entry(&end.file)
                 .or_default()
-                .insert((end.offset, entry.module_slot()), addition);
+                .insert((end.offset, entry.module_list()), addition);
         }
     }
     for (file, additions) in additions {
@@ -122,7 +122,7 @@ pub fn copies(
         let copy = entry.source_copy().filter(|copy| !files.contains_key(copy));
         if let Some((source, copy)) = entry.workload.source.as_ref().zip(copy) {
             let text =
-                format!("{}\n{}\n", edited(&files, source)?, include(shadow, entry.own_slot()));
+                format!("{}\n{}\n", edited(&files, source)?, include(shadow, entry.own_list()));
             files.insert(copy, Edited::of(source, text));
         }
     }
@@ -132,9 +132,9 @@ pub fn copies(
             None => String::new(),
             Some(_) => as_harness(unit, edited(&files, &root)?),
         };
-        let text = format!("{text}\n{}\n", include(shadow, slot(*unit, "", Path::new(""))));
-        for flavour in [Flavour::Timed, Flavour::Counted] {
-            files.insert(unit.root_copy(flavour), Edited::of(&root, text.clone()));
+        let text = format!("{text}\n{}\n", include(shadow, list(*unit, "", Path::new(""))));
+        for (berth, flavour) in Berth::all() {
+            files.insert(unit.root_copy(berth, flavour), Edited::of(&root, text.clone()));
         }
     }
     Ok(files)
@@ -195,7 +195,7 @@ fn without_macro_exports(mut text: String) -> String {
 /// Cargo would rebuild that harness if one were missing.
 pub fn write_placeholders(shadow: &Shadow, entries: &[Entry]) -> Result<()> {
     let keys: HashSet<_> =
-        entries.iter().flat_map(|e| [e.id, e.module_slot(), e.own_slot()]).collect();
+        entries.iter().flat_map(|e| [e.id, e.module_list(), e.own_list()]).collect();
     keys.into_iter().try_for_each(|key| shadow::write(&generated(shadow, key), "", LONG_AGO))
 }
 
@@ -208,29 +208,29 @@ pub fn write_selection(
     held: &[(&Entry, &LadderFile)],
     force: bool,
 ) -> Result<()> {
-    let keys = declared.iter().flat_map(|entry| [entry.module_slot(), entry.own_slot()]);
-    let mut slots: BTreeMap<u64, String> = keys.map(|key| (key, String::new())).collect();
+    let keys = declared.iter().flat_map(|entry| [entry.module_list(), entry.own_list()]);
+    let mut lists: BTreeMap<u64, String> = keys.map(|key| (key, String::new())).collect();
     for (entry, file) in held {
         shadow::write(&entry.file(shadow), &file.text, LONG_AGO)?;
-        let own = slots.entry(entry.own_slot()).or_default();
+        let own = lists.entry(entry.own_list()).or_default();
         let is_first = own.is_empty();
         *own += &(include(shadow, entry.id) + "\n");
         if let Some(copy) = entry.source_copy().filter(|_| is_first) {
             let module = format!(
                 "#[path = {:?}] mod source_{:x};\n",
                 shadow.path(&copy).to_string_lossy(),
-                entry.own_slot()
+                entry.own_list()
             );
-            *slots.entry(entry.module_slot()).or_default() += &module;
+            *lists.entry(entry.module_list()).or_default() += &module;
         }
     }
     let ids: Vec<_> = held.iter().map(|(entry, _)| entry.id.to_string()).collect();
-    let root = slot(unit, "", Path::new(""));
+    let root = list(unit, "", Path::new(""));
     let is_c = shadow::read(&unit.root()).is_ok_and(|text| needs_c_main(&unit, &text));
     let entry = if is_c { "c" } else { "rust" };
-    *slots.entry(root).or_default() +=
+    *lists.entry(root).or_default() +=
         &format!("{CRATE_NAME}::main!({entry} {});\n", ids.join(" "));
-    for (key, text) in slots {
+    for (key, text) in lists {
         let modified = if force && key == root { FileTime::now() } else { LONG_AGO };
         shadow::write(&generated(shadow, key), &text, modified)?;
     }

@@ -9,9 +9,9 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::faults;
 use super::flags::Flags;
 use super::wrapper::COUNTED_CFG;
-use super::{faults, link, modules};
 use crate::process;
 use crate::support::error::{Error, Result};
 
@@ -36,15 +36,13 @@ pub struct Twin {
 }
 
 impl Twin {
-    /// A library gets a twin if it `is_editable`, depends on one that has a twin, or would not be
-    /// counted without. Cargo starts the next crate as soon as the original's metadata is out, so
-    /// this must come before that.
+    /// A library gets a twin if it `is_editable`, or depends on one that has a twin. Cargo starts
+    /// the next crate as soon as the original's metadata is out, so this must come before that.
     pub fn claim(flags: &Flags, is_editable: bool) -> Result<Option<Self>> {
         let is_library = flags.values("--crate-type").all(|kind| matches!(kind, "lib" | "rlib"));
         let has_twin = |value| dependency(value).is_some_and(|(_, twin)| lock_of(&twin).exists());
-        let is_needed = is_editable && flags.is_optimised()
-            || flags.values("--extern").any(has_twin)
-            || is_left_out_of_lto(flags);
+        let is_needed =
+            is_editable && flags.is_optimised() || flags.values("--extern").any(has_twin);
         let library = || {
             let (name, hash) = (flags.value("--crate-name")?, flags.codegen("extra-filename")?);
             twin_of(&Path::new(flags.value("--out-dir")?).join(format!("lib{name}{hash}")))
@@ -71,9 +69,6 @@ impl Twin {
         flags.add(["-Clinker-plugin-lto", "--cfg", COUNTED_CFG]);
         optimise_apart(&mut flags);
         use_twins(&mut flags);
-        if is_left_out_of_lto(&flags) {
-            flags.add(link::instrument_apart());
-        }
         let output = rustc.args(flags.0).stdin(Stdio::null()).output();
         let output = output.map_err(|e| Error::file("make", &self.library, e))?;
         if output.status.code().is_none() {
@@ -83,12 +78,6 @@ impl Twin {
         let said = String::from_utf8_lossy(&output.stderr);
         faults::named_in(&said).filter(|_| !output.status.success()).map_or(Ok(()), Err)
     }
-}
-
-/// rustc does not join a `#![no_builtins]` crate with the rest, so the linker cannot instrument it.
-fn is_left_out_of_lto(flags: &Flags) -> bool {
-    let root = flags.source().and_then(|root| fs::read_to_string(root).ok());
-    root.is_some_and(|root| modules::has_crate_attribute(&root, "no_builtins"))
 }
 
 pub fn optimise_apart(flags: &mut Flags) {

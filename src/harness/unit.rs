@@ -21,6 +21,27 @@ pub struct Unit<'a> {
     pub is_test: bool,
 }
 
+/// A unit has several harnesses, so that a ladder which is built need not be built again when another
+/// is selected. Each berth is a pair of bench targets, and Cargo keeps each up to date.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Berth(u64);
+
+impl Berth {
+    /// Expressions from the command line come and go, so they stay out of the declarations' way.
+    pub const FOR_TRIALS: Self = Self(4);
+    pub const FIRST: Self = Self(0);
+
+    /// The berth for the ladders that this one lacks. With none, this one is rebuilt.
+    pub fn next(self) -> Option<Self> {
+        (self.0 + 1 < Self::FOR_TRIALS.0).then_some(Self(self.0 + 1))
+    }
+
+    pub fn all() -> impl Iterator<Item = (Self, Flavour)> {
+        (0..=Self::FOR_TRIALS.0)
+            .flat_map(|berth| [Flavour::Timed, Flavour::Counted].map(|f| (Self(berth), f)))
+    }
+}
+
 /// Where in a unit a ladder's expressions stand.
 #[derive(Clone)]
 pub struct Placement<'a> {
@@ -50,9 +71,9 @@ impl<'a> Unit<'a> {
         self.inside.or(self.library()).map_or("", |target| &target.name).replace('-', "_")
     }
 
-    pub fn bench_name(&self, flavour: Flavour) -> String {
+    pub fn bench_name(&self, berth: Berth, flavour: Flavour) -> String {
         let flavour = if flavour == Flavour::Timed { "timed" } else { "counted" };
-        format!("{}_{:08x}_{flavour}", self.crate_name(), self.key() as u32)
+        format!("{}_{:08x}_{flavour}", self.crate_name(), self.key().wrapping_add(berth.0) as u32)
     }
 
     pub fn required_features(&self) -> Vec<String> {
@@ -72,9 +93,9 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// Each flavour has its own, since Cargo warns about a file that two targets share.
-    pub fn root_copy(&self, flavour: Flavour) -> PathBuf {
-        shadow::copy_of(&self.root(), self.key().wrapping_add(flavour as u64))
+    /// Each bench has its own, since Cargo warns about a file that two targets share.
+    pub fn root_copy(&self, berth: Berth, flavour: Flavour) -> PathBuf {
+        shadow::copy_of(&self.root(), self.key().wrapping_add(2 * berth.0 + flavour as u64))
     }
 }
 

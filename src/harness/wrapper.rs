@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::flags::Flags;
 use super::link::{self, System};
-use super::runtime_files::{COUNTER, CRATE_NAME, RUNTIME};
+use super::runtime_files::{COUNTER, CRATE_NAME, RUNTIME, Toolchain};
+use super::shadow::{self, LONG_AGO};
+use super::spare::{self, Spared};
 use super::twin::{self, Twin};
 use super::{Flavour, STACK_BYTES};
 use crate::process;
@@ -33,13 +35,14 @@ pub struct Plan {
     pub roots: (PathBuf, PathBuf),
     /// The shadow of the file system's root.
     pub mirror: PathBuf,
-    /// For this compiler and target alone.
-    pub runtime_folder: PathBuf,
-    pub target: String,
+    pub toolchain: Toolchain,
     /// Whether some global allocator was edited, so that twins need the runtime.
     pub has_allocator: bool,
     /// The wrapper that the user has configured, which runs inside this one.
     pub inner_wrapper: Option<PathBuf>,
+    pub spared: Spared,
+    /// Holds the files that stand in for those.
+    pub spared_folder: PathBuf,
     /// By crate name.
     pub harnesses: BTreeMap<String, HarnessPlan>,
 }
@@ -86,14 +89,24 @@ fn run(plan: &Plan) -> Result<ExitCode> {
     let crate_name =
         env::var("CARGO_CRATE_NAME").ok().filter(|name| flags.value("--crate-name") == Some(name));
     let mut twin = None;
-    if let Some(name) = crate_name {
+    let package = ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"]
+        .map(|name| env::var(name).unwrap_or_default())
+        .join("-");
+    if crate_name.is_some() && plan.spared.packages.contains(&package) {
+        let empty = spare::stand_in(&plan.spared_folder, &package);
+        if !empty.exists() {
+            shadow::write(&empty, "fn main() {}", LONG_AGO)?;
+        }
+        flags.replace_source(&empty);
+        flags.silence_lints();
+    } else if let Some(name) = crate_name {
         for_any_crate(plan, &mut flags, &mut command);
         match plan.harnesses.get(&name) {
-            Some(harness) => for_harness(plan, harness, rustc, &mut flags, &mut command)?,
+            Some(harness) => for_harness(plan, harness, &mut flags, &mut command)?,
             None => {
                 note_native_libraries(&flags)?;
                 let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-                if System::of(&plan.target).is_some() {
+                if System::of(&plan.toolchain.target).is_some() {
                     twin = Twin::claim(&flags, folder.starts_with(&plan.mirror))?;
                 }
             }
@@ -105,7 +118,7 @@ fn run(plan: &Plan) -> Result<ExitCode> {
         let compile = |twin: Twin| {
             let mut flags = flags.clone();
             if plan.has_allocator {
-                add_runtime(plan, rustc, &mut flags)?;
+                add_runtime(plan, &mut flags)?;
             }
             twin.compile(second, flags)
         };
@@ -133,9 +146,7 @@ fn for_any_crate(plan: &Plan, flags: &mut Flags, command: &mut Command) {
     if is_measured && lacks_lines {
         flags.add(["-Cdebuginfo=line-tables-only"]);
     }
-    if flags.value("--cap-lints").is_none() {
-        flags.add(["--cap-lints=allow"]);
-    }
+    flags.silence_lints();
     flags.add([format!(
         "--remap-path-prefix={}={}",
         plan.roots.0.display(),
@@ -152,12 +163,18 @@ fn for_any_crate(plan: &Plan, flags: &mut Flags, command: &mut Command) {
 fn for_harness(
     plan: &Plan,
     harness: &HarnessPlan,
-    rustc: &OsString,
     flags: &mut Flags,
     command: &mut Command,
 ) -> Result<()> {
     if !harness.is_test {
         flags.remove_pair("--cfg", "test");
+    }
+    // If the code does use one of these, its name is then in the error.
+    let is_spared = |value: &&str| {
+        value.split_once('=').is_some_and(|(name, _)| plan.spared.names.contains(name))
+    };
+    for value in flags.clone().values("--extern").filter(is_spared) {
+        flags.remove_pair("--extern", value);
     }
     flags.keep_symbols();
     flags.add([format!("--cfg={UNIT_CFG}=\"{}\"", harness.unit), "-Cstrip=none".to_owned()]);
@@ -166,7 +183,7 @@ fn for_harness(
         flags.add(["-Crpath=yes"]);
     }
     // On Windows, the main thread's stack has the size that the executable's header asks for.
-    match plan.target.rsplit_once("-windows-") {
+    match plan.toolchain.target.rsplit_once("-windows-") {
         Some((_, "msvc")) => flags.add([format!("-Clink-arg=/STACK:{STACK_BYTES}")]),
         Some(_) => flags.add([format!("-Clink-arg=-Wl,--stack,{STACK_BYTES}")]),
         None => {}
@@ -191,23 +208,23 @@ fn for_harness(
         }
         Original::Nothing => {}
     }
-    add_runtime(plan, rustc, flags)?;
-    if let Some(system) = System::of(&plan.target).filter(|_| harness.flavour == Flavour::Counted) {
-        let counter = COUNTER.compile(&plan.runtime_folder, rustc, flags)?;
-        let libraries = process::first_line(Command::new(rustc).arg("--print=target-libdir"));
-        let tools = Path::new(&libraries.unwrap_or_default()).with_file_name("bin");
+    add_runtime(plan, flags)?;
+    if let Some(system) =
+        System::of(&plan.toolchain.target).filter(|_| harness.flavour == Flavour::Counted)
+    {
+        let counter = COUNTER.compile(&plan.toolchain)?;
         twin::optimise_apart(flags);
         twin::use_twins(flags);
         flags.add(["--cfg", COUNTED_CFG]);
-        link::arrange(system, &tools, &counter, flags, command)?;
+        link::arrange(system, &plan.toolchain.tools, &counter, flags, command)?;
     }
     Ok(())
 }
 
-fn add_runtime(plan: &Plan, rustc: &OsString, flags: &mut Flags) -> Result<()> {
-    let runtime = RUNTIME.compile(&plan.runtime_folder, rustc, flags)?;
+fn add_runtime(plan: &Plan, flags: &mut Flags) -> Result<()> {
+    let runtime = RUNTIME.compile(&plan.toolchain)?;
     flags.add([format!("--extern={CRATE_NAME}={}", runtime.display())]);
-    flags.add([format!("-Ldependency={}", plan.runtime_folder.display())]);
+    flags.add([format!("-Ldependency={}", plan.toolchain.folder.display())]);
     Ok(())
 }
 

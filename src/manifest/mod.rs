@@ -87,6 +87,13 @@ pub struct Workload {
     pub variables: Vec<(String, u64)>,
 }
 
+impl Workload {
+    /// Its declaration is then in no file, and has a name such as `<try>`.
+    pub fn is_from_command_line(&self) -> bool {
+        self.run.span.file.name.starts_with('<')
+    }
+}
+
 impl Ladder {
     pub fn kind(&self) -> Kind {
         if self.roles.is_empty() { Kind::Fixed } else { Kind::Growing }

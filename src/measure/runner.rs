@@ -137,8 +137,15 @@ pub(super) fn returned(reply: &Reply) -> Returned {
         is_err: reply.returned_err,
         is_lazy: reply.returned_lazy,
         digests: reply.digests.clone(),
-        hashed_type: reply.hashed_type.clone(),
+        hashed_type: reply.hashed_type.as_deref().map(in_any_harness),
         opaque: reply.opaque.clone(),
         preview: reply.preview.clone(),
     }
+}
+
+/// A private type's name starts with that of the harness, and two ladders may be in different ones.
+fn in_any_harness(type_name: &str) -> String {
+    let parts = type_name.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
+    let is_harness = |part: &str| part.ends_with("_timed:") || part.ends_with("_counted:");
+    parts.map(|part| if is_harness(part) { "crate:" } else { part }).collect()
 }

@@ -381,6 +381,9 @@ pub struct Frame {
     /// The file, relative to the root of the git repository (or of the workspace, without one);
     /// null for a file outside it, such as a published dependency's.
     pub repository_file: Option<String>,
+    /// The file as it opens from the current folder. It is for the terminal alone, and is not saved.
+    #[serde(skip)]
+    pub path: Option<String>,
     /// The text of the line.
     pub source: Option<String>,
 }

@@ -1,6 +1,6 @@
 //! The facts that make two runs' figures comparable, or not.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
 
@@ -9,11 +9,14 @@ use crate::process;
 use crate::report::{Environment, STEP_VERSION};
 use crate::support::error::{Error, Result};
 
-/// What `rustc -vV` says. Both are empty if it cannot be run, and then Cargo says why.
+/// What rustc says of itself. It is all empty if it cannot be run, and then Cargo says why.
 #[derive(Clone, Default)]
 pub struct Compiler {
     pub version: String,
     pub host: String,
+    pub sysroot: PathBuf,
+    /// Runs this same compiler from any folder.
+    pub path: PathBuf,
 }
 
 impl Compiler {
@@ -24,7 +27,13 @@ impl Compiler {
         let host = said.lines().find_map(|line| line.strip_prefix("host: "));
         let [version, host] =
             [said.lines().next(), host].map(|text| text.unwrap_or_default().to_owned());
-        Self { version, host }
+        let sysroot =
+            process::first_line(Command::new(rustc).arg("--print=sysroot").current_dir(folder));
+        let sysroot = PathBuf::from(sysroot.unwrap_or_default());
+        // rustup's `rustc` chooses a toolchain by the folder.
+        let own = sysroot.join("bin/rustc").with_extension(std::env::consts::EXE_EXTENSION);
+        let path = if rustc == "rustc" && own.is_file() { own } else { rustc.to_owned() };
+        Self { version, host, sysroot, path }
     }
 }
 

@@ -6,6 +6,8 @@ const MANIFEST: &str = "package = { name = 'blamed', edition = '2021', metadata.
     metadata.ladder-defaults.param-ceiling = 1024, metadata.ladder = [\
     { run = 'resets', complexity = 'n' }, { run = 'clones', complexity = 'n' }, \
     { run = 'searches', complexity = 'n' }, { run = 'spawns', complexity = 'n' }, \
+    { name = 'drains', run = 'pairs(n).map(std::hint::black_box).count()', complexity = 'n' }, \
+    { name = 'walks', run = 'for i in Walk(n * n) { std::hint::black_box(i); }', complexity = 'n' }, \
     { name = 'constant', run = 'resets(9)' }, \
     { name = 'square', setup = 'vec![1u64; n * n]', run = 'input.iter().map(std::hint::black_box).count()', complexity = 'n' }, \
     { name = 'push', setup-each = '(0..n).map(|i| (i, i)).collect::<std::collections::HashMap<_, _>>()', \
@@ -22,6 +24,14 @@ pub fn clones(n: usize) {
 }
 pub fn searches(n: usize) { for _ in 0..n { black_box(shelf::Slots(n).next()); } } // own
 pub fn spawns(n: usize) { tokio::run(&|| for _ in 0..n * n { black_box(()) }) } // own
+pub fn pairs(n: usize) -> impl Iterator<Item = usize> {
+    (0..n).flat_map(move |i| (0..n).filter(move |j| black_box(i != *j))) // own
+}
+pub struct Walk(pub usize);
+impl Iterator for Walk {
+    type Item = usize;
+    fn next(&mut self) -> Option<usize> { self.0 = black_box(self.0).checked_sub(1)?; Some(self.0) } // own
+}
 ";
 
 /// A published crate, as far as Cargo can tell. It lies outside the project's repository.
@@ -59,8 +69,8 @@ fn blame_reaches_the_users_code_and_passes_over_plumbing() {
     let own =
         |name| frames(name).iter().position(|at| at.source.as_ref().unwrap().ends_with("// own"));
     assert_eq!(
-        ["resets", "clones", "searches", "spawns"].map(own),
-        [6, 0, 0, 0].map(Some),
+        ["resets", "clones", "searches", "spawns", "drains", "walks"].map(own),
+        [6, 0, 0, 0, 0, 0].map(Some),
         "{report:#?}"
     );
     assert!(frames("spawns").iter().all(|frame| frame.package != "tokio"));
@@ -72,4 +82,9 @@ fn blame_reaches_the_users_code_and_passes_over_plumbing() {
         notes("square")
     );
     assert!(notes("push").contains("finds its buffer full") && notes("resets").is_empty());
+
+    let below = Project { root: project.root.join("src") };
+    let shown = below.typed("run resets").exits(1).says("called from lib.rs:2").stdout;
+    let path = shown.split("--> ").nth(1).unwrap().split(".rs:").next().unwrap();
+    assert!(below.root.join(format!("{path}.rs")).is_file(), "{shown}");
 }

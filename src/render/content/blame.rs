@@ -25,6 +25,8 @@ pub struct Snippet {
 pub struct Line {
     /// `src/lib.rs:12:9`.
     pub place: String,
+    /// The same, as it opens from the current folder. A published crate's is long, so its callers have none.
+    local_place: Option<String>,
     /// `in dedup`, with the package if that is not the ladder's. May be empty.
     pub owner: String,
     pub number: u32,
@@ -42,7 +44,8 @@ impl Snippet {
         let guilty = is_guilty(ladder);
         let variable = ladder::variable(ladder);
         let takeover = |size| format!("overtakes the rest near {variable} = {}", rough_size(size));
-        let line = |frame| Line::new(ladder, frame);
+        let line = |frame| Line::new(ladder, frame, true);
+        let caller = |frame: &Frame| Line::new(ladder, frame, frame.repository_file.is_some());
         let (label, subject) =
             if guilty { ("blame", "this line's") } else { ("dominant line", "its") };
         Self {
@@ -55,7 +58,7 @@ impl Snippet {
             line: blame.frames.first().or(ladder.declared_at.as_ref()).map(line),
             share: share(blame, "work"),
             takeover: blame.takes_over_at.map(takeover),
-            callers: blame.frames.iter().skip(1).map(line).collect(),
+            callers: blame.frames.iter().skip(1).map(caller).collect(),
         }
     }
 
@@ -76,7 +79,7 @@ fn share(blame: &Blame, whole: &str) -> String {
 }
 
 impl Line {
-    fn new(ladder: &LadderReport, frame: &Frame) -> Self {
+    fn new(ladder: &LadderReport, frame: &Frame, is_local: bool) -> Self {
         let column = frame.column.map(|column| format!(":{column}")).unwrap_or_default();
         let foreign = !frame.package.is_empty() && frame.package != ladder.package;
         let owner = [
@@ -86,6 +89,11 @@ impl Line {
         let source = frame.source.as_deref().map(str::trim).filter(|source| !source.is_empty());
         Self {
             place: format!("{}:{}{column}", frame.file, frame.line),
+            local_place: frame
+                .path
+                .as_ref()
+                .filter(|_| is_local)
+                .map(|path| format!("{path}:{}{column}", frame.line)),
             owner: owner.into_iter().flatten().collect::<Vec<_>>().join(" "),
             number: frame.line,
             source: source.map(|source| shortened(source).replace('\t', " ")),
@@ -95,6 +103,12 @@ impl Line {
     /// The place and its owner.
     pub fn whereabouts(&self) -> String {
         format!("{} {}", self.place, self.owner).trim_end().to_owned()
+    }
+
+    /// The same for a terminal. No report that is passed on holds this machine's folders.
+    pub fn local_whereabouts(&self) -> String {
+        let place = self.local_place.as_ref().unwrap_or(&self.place);
+        format!("{place} {}", self.owner).trim_end().to_owned()
     }
 }
 

@@ -1,5 +1,7 @@
 //! The sentences about a hunt, and about what it found.
 
+use std::path::Path;
+
 use super::{Statement, Tone, counted, some_of};
 use crate::report::{CrashReport, HuntReport, LadderReport, Metric, Status};
 use crate::support::text;
@@ -87,7 +89,13 @@ fn statements(hunt: &HuntReport, ladders: &[LadderReport], is_verbose: bool) -> 
         all.push(Statement::new(Tone::Quiet, "reached", text));
     }
     if !reach.unreached_loops.is_empty() && (hunt.findings.is_empty() || is_verbose) {
-        let places = reach.unreached_loops.iter().map(|at| format!("{}:{}", at.file, at.line));
+        let places = reach.unreached_loops.iter().map(|at| {
+            format!(
+                "{}:{}",
+                at.path.as_ref().filter(|path| Path::new(path).is_relative()).unwrap_or(&at.file),
+                at.line
+            )
+        });
         let places =
             if is_verbose { places.collect::<Vec<_>>().join(", ") } else { some_of(places, ", ") };
         all.push(Statement::new(Tone::Quiet, "loops never reached", places));

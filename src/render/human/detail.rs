@@ -3,7 +3,7 @@
 use super::page::{BOLD, DIM, INDENT, PLAIN, Page, WIDTH, padded, paint, spaces, style, width};
 use super::plot;
 use crate::render::Options;
-use crate::render::content::blame::Snippet;
+use crate::render::content::blame::{Line, Snippet};
 use crate::render::content::ladder::{self as words, Standing};
 use crate::render::content::{Statement, Tone, table};
 use crate::render::plot::Plot;
@@ -103,12 +103,13 @@ pub fn snippet(page: &mut Page, snippet: &Snippet) {
     let frame = |text: &str| paint(text, PLAIN.bright_blue().bold());
     page.hanging(&format!("{INDENT}{}: ", paint(snippet.label, accent)), &snippet.title, BOLD);
 
+    let whereabouts = if page.is_quoted { Line::whereabouts } else { Line::local_whereabouts };
     let number = snippet.line.as_ref().map(|line| line.number.to_string()).unwrap_or_default();
     let margin = [INDENT, &spaces(number.len())].concat();
     let bar = format!("{margin} {}", frame("|"));
     let footer = format!("{margin} {} ", frame("="));
     if let Some(line) = &snippet.line {
-        page.hanging(&format!("{margin}{} ", frame("-->")), &line.whereabouts(), PLAIN);
+        page.hanging(&format!("{margin}{} ", frame("-->")), &whereabouts(line), PLAIN);
     }
     match snippet.line.as_ref().and_then(|line| line.source.as_deref()) {
         Some(source) => {
@@ -129,7 +130,7 @@ pub fn snippet(page: &mut Page, snippet: &Snippet) {
         page.hanging(&footer, takeover, PLAIN);
     }
     for caller in &snippet.callers {
-        page.hanging(&footer, &format!("called from {}", caller.whereabouts()), PLAIN);
+        page.hanging(&footer, &format!("called from {}", whereabouts(caller)), PLAIN);
         if let Some(source) = &caller.source {
             let margin = width(&footer) + INDENT.len();
             page.line(&(spaces(margin) + &paint(&fitted(source, margin), DIM)));

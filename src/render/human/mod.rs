@@ -90,6 +90,7 @@ pub(super) fn report(report: &Report, options: Options) -> String {
 
 fn unstyled(write: impl FnOnce(&mut Page)) -> String {
     let mut page = Page::default();
+    page.is_quoted = true;
     write(&mut page);
     page.unstyled()
 }

@@ -52,27 +52,31 @@ pub fn padded(painted: &str, columns: usize) -> String {
 }
 
 #[derive(Default)]
-pub struct Page(String);
+pub struct Page {
+    text: String,
+    /// Whether it is for another format to quote.
+    pub is_quoted: bool,
+}
 
 impl Page {
     pub fn finish(self) -> String {
-        self.0
+        self.text
     }
 
     /// The page without its styles, for the formats that quote it.
     pub fn unstyled(self) -> String {
-        strip_str(&self.0).collect()
+        strip_str(&self.text).collect()
     }
 
     /// Adds a line of painted or inert text.
     pub fn line(&mut self, painted: &str) {
-        inert::push_line(&mut self.0, painted.trim_end());
+        inert::push_line(&mut self.text, painted.trim_end());
     }
 
     /// Adds an empty line, unless the last one is empty.
     pub fn gap(&mut self) {
-        if !self.0.ends_with("\n\n") && self.0 != "\n" {
-            self.0.push('\n');
+        if !self.text.ends_with("\n\n") && self.text != "\n" {
+            self.text.push('\n');
         }
     }
 

@@ -11,6 +11,7 @@ pub const HOSTILE: &str = "::error::a <script>alert(1)</script> ]]> | `x` ``` ##
 
 pub fn frame(function: &str, file: &str, line: u32, source: &str) -> Frame {
     Frame {
+        path: None,
         function: function.into(),
         package: "demo".into(),
         file: file.into(),

@@ -38,9 +38,11 @@ fn script_runs(project: &Project) -> usize {
     fs::read(&built(project, "build/*/out/runs")[0]).unwrap().len()
 }
 
-/// When the timed harness was built, and how many ladders rustc read for it.
+/// When the latest timed harness was built, and how many ladders rustc read for it.
 fn harness(project: &Project) -> (SystemTime, usize) {
-    let [listing] = &built(project, "deps/*_timed-*.d")[..] else { panic!("not one harness") };
+    let listings = built(project, "deps/*_timed-*.d");
+    let listing =
+        listings.iter().max_by_key(|file| file.metadata().unwrap().modified().unwrap()).unwrap();
     let text = fs::read_to_string(listing).unwrap();
     let generated =
         text.lines().filter(|line| line.ends_with(".rs:") && line.contains("generated"));
@@ -54,18 +56,21 @@ fn a_harness_is_reused_while_it_is_up_to_date_and_holds_the_selection() {
         project.run(&[&TIMED, names].concat()).exits(code);
         harness(&project)
     };
-    assert_eq!(verify(&["first"], 0).1, 1);
+    let first = verify(&["first"], 0);
     let both = verify(&[], 0);
-    assert_eq!(both.1, 2);
+    assert!(first.1 == 1 && both.1 == 1 && both != first, "only the new ladder is built");
     assert_eq!(verify(&["second"], 0), both);
     project.replace("Cargo.toml", "name = 'first'", "name = 'first'\ncomplexity = 'n'");
     assert_eq!(verify(&[], 0), both);
 
     project.replace("Cargo.toml", "work(n + 1)", "work(n - 1)");
-    assert_eq!(verify(&["second"], 1).1, 1);
-    assert_eq!(verify(&["first"], 0).1, 1);
+    verify(&["second"], 1);
+    project.typed("try work(n+2) --metric=time --param-ceiling=8").exits(0);
+    let tried = harness(&project);
+    assert_eq!(verify(&["first"], 0), tried);
     project.replace("src/lib.rs", "{ n }", "{ n - 1 }");
-    let latest = verify(&["first"], 1);
+    let latest = verify(&[], 1);
+    assert_eq!(latest.1, 2);
     project.write("target/ladder/step-version", "1");
     assert_ne!(verify(&["first"], 1), latest);
 }
@@ -195,4 +200,29 @@ fn the_users_next_release_build_is_untouched() {
     project.run(&TIMED).exits(0);
     let messages = succeed(&project, &mut cargo(&["run", "--release", "--message-format=json"]));
     assert!(messages.ends_with("\nfalse") && !messages.contains("\"fresh\":false"), "{messages}");
+}
+
+#[test]
+fn a_dev_dependency_is_compiled_only_once_it_is_named_but_always_sets_features() {
+    let project = small(
+        "spared",
+        "exclude = ['x']\n[dependencies]\nbase.path = 'x/base'\n[dev-dependencies]\nkit.path = 'x/kit'",
+    );
+    project.write("x/base/Cargo.toml", manifest("base", "[features]\non = []"));
+    project.write("x/base/src/lib.rs", "pub const ON: usize = cfg!(feature = \"on\") as usize;");
+    project.write(
+        "x/kit/Cargo.toml",
+        manifest("kit", "[dependencies]\nbase = { path = '../base', features = ['on'] }"),
+    );
+    project.write("x/kit/build.rs", "fn main() { panic!() }");
+    project.write("x/kit/src/lib.rs", "not Rust");
+    project.write("src/lib.rs", "pub fn work(n: usize) -> usize { n * base::ON }");
+    project.run(&TIMED).exits(0);
+
+    project.write("x/kit/build.rs", "fn main() { println!(\"cargo::rustc-cfg=built\") }");
+    project.write("x/kit/src/lib.rs", "#[cfg(built)] pub fn one() -> usize { 1 }");
+    project.write("ladders.rs", "include!(\"more.rs\");");
+    project.write("more.rs", "use kit::*; fn two() -> usize { one() + 1 }");
+    project.replace("Cargo.toml", "run = 'work(n + 1)'", "run = 'two()'\nsource = 'ladders.rs'");
+    project.run(&TIMED).exits(0);
 }
