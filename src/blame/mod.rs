@@ -95,8 +95,10 @@ impl Inquiry<'_> {
                 .is_none_or(|first| first.frames.len() == 1 && first.frames[0].function == RUN);
             if let Some((all, amount)) = case.all.as_ref().filter(|_| is_in_run) {
                 let samples = sample(slice::from_ref(all), *amount)?;
-                let stacks = stacks(samples.iter(), &counted.symbols, false).into_iter();
-                let makers = stacks.filter_map(|stack| role::from_maker(stack, self)).collect();
+                let makers = samples
+                    .iter()
+                    .filter_map(|sample| role::from_maker(sample, counted, self))
+                    .collect();
                 entries = Some(merged(lines(all, makers, self)))
                     .filter(|found| !found.is_empty())
                     .unwrap_or(entries);

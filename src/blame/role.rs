@@ -2,6 +2,7 @@
 
 use super::{Inquiry, Stack};
 use crate::harness::symbols::{CLOSURE, Place};
+use crate::harness::{Counted, Sample};
 
 /// They only hand work from one thread or task to another.
 const SCHEDULERS: [&str; 3] = ["rayon", "rayon-core", "tokio"];
@@ -52,7 +53,16 @@ pub fn maker(stack: &[Place], inquiry: &Inquiry) -> Option<usize> {
     (is_adapted || ITERATION.contains(&function)).then_some(outermost)
 }
 
-/// `stack` from that code outwards.
-pub fn from_maker(mut stack: Stack, inquiry: &Inquiry) -> Option<Stack> {
-    Some(stack.split_off(maker(&stack, inquiry)?))
+/// The sample's stack from that code outwards. An inlined closure may be anywhere in its block.
+pub fn from_maker(sample: &Sample, counted: &Counted, inquiry: &Inquiry) -> Option<Stack> {
+    let frames = sample.returns.iter().map(|&at| counted.symbols.returning_to(at));
+    let mut frames = frames.filter(|frame| !frame.is_empty());
+    let (start, callers) = (frames.next()?, frames.flatten().collect::<Stack>());
+    let code = sample.site.is_block().then(|| counted.flow.extent(sample.site).0);
+    let operations = code.map(|code| counted.symbols.operations(code)).unwrap_or_default();
+    let mut inner = operations.iter().map(|&at| counted.symbols.at(at)).chain([start]);
+    inner.find_map(|mut stack| {
+        stack.extend(callers.iter().cloned());
+        Some(stack.split_off(maker(&stack, inquiry)?))
+    })
 }
