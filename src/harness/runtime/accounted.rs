@@ -8,7 +8,7 @@ use crate::interface::{Accounts, Counter, TAG_BYTES};
 
 pub struct Accounted<A: 'static>(pub &'static A);
 
-impl<A> Accounted<A> {
+impl<A: 'static> Accounted<A> {
     fn accounts() -> Accounts {
         unsafe extern "C" {
             static CARGO_LADDER_COUNTER: Counter;
@@ -45,7 +45,7 @@ fn tag(block: *mut u8, layout: Layout) -> *mut u64 {
 
 // SAFETY: every call goes to the program's allocator, each time with the same longer layout, and
 // only the added bytes are read or written.
-unsafe impl<A: GlobalAlloc> GlobalAlloc for Accounted<A> {
+unsafe impl<A: GlobalAlloc + 'static> GlobalAlloc for Accounted<A> {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         unsafe { Self::enter(layout, |whole| self.0.alloc(whole)) }
     }
