@@ -35,7 +35,8 @@ pub fn probed(mut records: &[u8], reword: &dyn Fn(&str) -> String) -> Vec<Probed
             OVERRUN => probed.ending = Ending::Overrun(Status::MemoryLimit),
             HEAP => probed.peak_heap_bytes = [probed.peak_heap_bytes[1], value],
             END => {
-                suspects.sort_unstable();
+                // Ties stay in the order in which they ran. Addresses vary with the checkout's path.
+                suspects.sort_by_key(|&(hits, _)| hits);
                 let suspects = suspects.drain(..).map(|(_, site)| site).collect();
                 all.push(Probed { hits: value, suspects, ..std::mem::take(&mut probed) });
             }

@@ -81,6 +81,7 @@ impl Mutator<'_> {
                 self.insert(pieces, at..at, &copy);
             }
             17 if self.kind == InputKind::Text => self.wrap(pieces, range),
+            17 | 18 if self.kind == InputKind::Bytes => self.frame(pieces, at, own),
             _ => {
                 let repeated = (0..pieces.len()).filter(|&at| pieces[at].repeats());
                 let inside =
@@ -185,6 +186,17 @@ impl Mutator<'_> {
             self.insert(pieces, range.end..range.end, &[close]);
             self.insert(pieces, range.start..range.start, &[open]);
         }
+    }
+
+    /// Adds a length and what it measures at once. A parser rewards neither of them alone.
+    fn frame(&mut self, pieces: &mut Pieces, at: usize, own: &Learnt) {
+        let form = BINARY_FORMS[self.rng.usize(..BINARY_FORMS.len())];
+        let length = Atom::Number(Term { base: 0, step: 1, index: Index::Span }, form);
+        let body = self.token(own).into_iter().map(|atom| Piece { atom, stretch: NEW[0] });
+        // What comes before keeps its size, and what comes after is dropped half of the time.
+        self.repeat(pieces, 0..at, 0);
+        let end = if self.rng.bool() { pieces.len() } else { at };
+        pieces.splice(at..end, [Piece { atom: length, stretch: 0 }].into_iter().chain(body));
     }
 
     /// How many atoms a number may take the place of: a field of its own width.

@@ -80,9 +80,11 @@ fn a_hunt_outlives_every_kind_of_crash_and_lists_the_smallest_of_each() {
 
 #[test]
 fn a_seed_decides_the_search_and_reports_of_several_seeds_merge() {
-    let line = "text::duplicates(input) --effort 0.05 --seed";
-    let [first, again, other] =
-        ["1 -j 1", "1", "2"].map(|seed| hunt(&HUNTED, &format!("{line} {seed}"), 1));
+    // The expression panics on many inputs, with a message that holds a path.
+    let line = "{assert!(!input.contains('!'));text::duplicates(input)} --effort 0.05 --seed";
+    let moved = Project::copy("hunted", "hunted-in-a-folder-with-a-much-longer-name");
+    let [first, again, other] = [(&*HUNTED, "1 -j 1"), (&moved, "1"), (&HUNTED, "2")]
+        .map(|(project, seed)| hunt(project, &format!("{line} {seed}"), 1));
     assert_eq!(
         (first.hunts[0].candidates, setups(&first)),
         (again.hunts[0].candidates, setups(&again))

@@ -46,14 +46,17 @@ extern "C" fn allocate_zeroed(count: usize, each: usize, _: usize, caller: usize
     block
 }
 
-/// A block that grows where it stands copies nothing.
+/// Whether a block moves depends on its neighbours, which unrelated code changes. So one that grows
+/// by half or more always pays for a copy, which in sum is never more than linear. One that grows by
+/// less pays only if it moves, since growing in place is what keeps that from being quadratic.
 unsafe extern "C" fn resize(block: *mut u8, size: usize, _: usize, caller: usize) -> *mut u8 {
     let before = unsafe { leave(block) };
     let resized = unsafe { os::resize(block, size.saturating_add(TAG_BYTES)) };
     if let (true, Some(before)) = (resized.is_null(), before) {
         unsafe { enter(block, before, caller) };
     }
-    charge(caller, if resized == block { 0 } else { before.unwrap_or(0).min(size) });
+    let kept = before.unwrap_or(0).min(size);
+    charge(caller, if resized != block || size - kept >= kept / 2 { kept } else { 0 });
     unsafe { enter(resized, size, caller) }
 }
 

@@ -7,7 +7,7 @@ use crate::interface::{INTEGER, WORDS};
 use crate::os::{in_executable, with_caller};
 use crate::slots::Slots;
 use crate::slots::filled;
-use crate::{comparisons, records};
+use crate::{comparisons, records, tables};
 
 /// How many places are told apart. Each gives its constant once for each call.
 const PLACES: usize = 1 << 14;
@@ -37,7 +37,8 @@ pub fn set_tracing(is_tracing: bool) {
 
 /// Whether constants are wanted, and this call has not yet had the one at `address`.
 fn is_first(address: usize) -> bool {
-    let place = in_executable(address).filter(|_| IS_TRACING.load(Relaxed));
+    let place =
+        in_executable(address).filter(|_| IS_TRACING.load(Relaxed) && tables::own().is_some());
     let last = place.and_then(|place| LAST_CALL.get(SOURCES.number(place)?));
     last.is_some_and(|last| last.swap(CALL.load(Relaxed), Relaxed) != CALL.load(Relaxed))
 }

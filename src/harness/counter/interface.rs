@@ -52,6 +52,8 @@ pub struct Prober {
     pub start: extern "C" fn(),
     /// Takes whether this was the larger size, and says whether any site could be a suspect.
     pub stop: extern "C" fn(bool) -> bool,
+    /// Stops or resumes the counting of this thread.
+    pub set_paused: extern "C" fn(bool),
     /// Adds bytes to the records, under a kind.
     pub note: unsafe extern "C" fn(u64, *const u8, usize),
     pub end: extern "C" fn(),

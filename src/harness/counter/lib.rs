@@ -54,6 +54,7 @@ pub static CARGO_LADDER_COUNTER: Counter = Counter {
         begin: probe::begin,
         start: probe::start,
         stop: probe::stop,
+        set_paused: tables::set_paused,
         note: records::push_bytes,
         end: probe::end,
         take_records: probe::take_records,

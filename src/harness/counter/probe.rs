@@ -47,6 +47,8 @@ pub unsafe extern "C" fn begin(orders: *const Probing, at_overrun: extern "C" fn
         tables.chain([&SHORTEST]).for_each(|table| table.set(os::zeroed(tables::length())));
         records::clear();
     }
+    // What came before varies with the process's paths and with how its pipe was filled.
+    blocks::start();
     AT_OVERRUN.store(at_overrun as *mut (), Relaxed);
     ORDERS.store(orders.cast_mut(), Relaxed);
     blocks::set_limit(self::orders().map_or(0, |orders| orders.hit_limit));
@@ -134,7 +136,7 @@ pub extern "C" fn end() {
     }
     smaller.take().for_each(drop);
     SIDES.iter().for_each(|side| records::push(HEAP, side.peak.swap(0, Relaxed)));
-    records::push(END, HITS.swap(0, Relaxed));
+    records::push(END, HITS.swap(0, Relaxed) + blocks::start());
 }
 
 pub fn check_heap(live: u64) {

@@ -29,6 +29,7 @@ static LENGTH: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static OWN: Cell<Option<&'static Table>> = const { Cell::new(None) };
+    static IS_PAUSED: Cell<bool> = const { Cell::new(false) };
     /// The start of the own table's counts, or null. This is all that a block needs.
     pub static COUNTS: Cell<*const AtomicU64> = const { Cell::new(ptr::null()) };
 }
@@ -59,9 +60,17 @@ pub fn is_threaded() -> bool {
     all().nth(1).is_some()
 }
 
-/// This thread's table. A thread takes over the table of one that has ended, if it can.
+pub extern "C" fn set_paused(is_paused: bool) {
+    IS_PAUSED.set(is_paused);
+    COUNTS.set(own().map_or(ptr::null(), |table| table.counts.as_ptr()));
+}
+
+/// This thread's table, unless it is paused. It takes over that of an ended thread, if it can.
 #[inline]
 pub fn own() -> Option<&'static Table> {
+    if IS_PAUSED.get() {
+        return None;
+    }
     if OWN.get().is_none() && LENGTH.load(Relaxed) != 0 {
         let free = all().find(|table| !table.is_taken.swap(true, Acquire));
         let table = free.unwrap_or_else(Table::new);

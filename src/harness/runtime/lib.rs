@@ -68,7 +68,7 @@ pub fn main(ladders: &[Entry], counter: Option<Counter>, unwinds: bool) -> ! {
             if let Some(prober) = prober {
                 probes::serve(climb, &mut driver, prober);
             }
-            panics::listen(true);
+            panics::listen(None);
             let panic = panics::catch(&mut || climb(&mut driver));
             driver.finish(panic).encode()
         }

@@ -16,7 +16,7 @@ static ANSWERS: OnceLock<File> = OnceLock::new();
 pub fn serve(climb: fn(&mut Driver), driver: &mut Driver, prober: Prober) -> ! {
     let (mut questions, answers) = crate::driver::or_quit(system::take_standard_streams());
     let _ = ANSWERS.set(answers);
-    panics::listen(false);
+    panics::listen(Some(prober));
     let (mut length, mut batch) = ([0; 8], Vec::new());
     while questions.read_exact(&mut length).is_ok() {
         batch.resize(u64::from_ne_bytes(length) as usize, 0);
