@@ -28,5 +28,6 @@ if llvm-nm --undefined-only "$counted" | grep -E '__(real|wrap|sanitizer)_|^__(Z
 for function in memmove memcpy malloc free CCRandomGenerateBytes; do (($(calls "__wrap_$function") > 0)); done
 llvm-dwarfdump --name front_inserts "$counted.dSYM" | grep -q DW_TAG_
 
-# The tool and its tests must compile there too.
+# The tool and its tests must compile there too. They use one feature that this Rust has only as unstable.
+export RUSTC_BOOTSTRAP=1 CARGO_TARGET_AARCH64_APPLE_DARWIN_RUSTFLAGS='-Zcrate-attr=feature(if_let_guard)'
 cargo check -q --all-targets --ignore-rust-version --target $target --target-dir "$work/tool"

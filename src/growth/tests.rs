@@ -43,3 +43,14 @@ fn a_jump_widens_the_interval_and_does_not_move_the_heading() {
             && (growth.most - 3.0).abs() < 1e-9
     );
 }
+
+#[test]
+fn work_that_starts_late_does_not_follow_a_steep_law() {
+    let follows = |cost: fn(f64) -> f64| {
+        let curve =
+            Curve::new((8..14).map(|power| (1 << power, cost(f64::from(1 << power)))), true);
+        naming::follows_cleanly(&curve, &crate::model::Law::power(3.0, 0))
+    };
+    assert!(follows(|n| n * n * n));
+    assert!(!follows(|n| (n - 250.0).powi(2)));
+}

@@ -266,11 +266,14 @@ impl Builder<'_> {
             };
             let held: HashSet<_> = inventory.ladders.iter().collect();
             ids.retain(|id| held.contains(id));
+            let holds_others = held.len() > ids.len() && !job.force;
             match flavour {
                 _ if ids.is_empty() => break,
                 Flavour::Timed => harness.timed = Some(executable),
                 Flavour::Counted => match Counted::trusted(executable, inventory, flow) {
                     Ok(counted) => harness.counted = Some(counted),
+                    // The cause may be a library that only an unselected ladder links.
+                    Err(_) if holds_others => ids.clear(),
                     Err(doubt) => job.fall_back(doubt),
                 },
             }

@@ -166,6 +166,22 @@ fn a_standard_library_that_is_linked_dynamically_is_found() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_ladder_that_links_std_dynamically_does_not_keep_others_from_being_counted() {
+    let tables = "[dev-dependencies]\nshared.path = 'shared'\n\
+                  [[package.metadata.ladder]]\nname = 'alone'\nrun = 'work(n)'\n\
+                  [[package.metadata.ladder]]\nname = 'linked'\nrun = 'shared::same(n)'";
+    let project = small("dylib", tables);
+    project.write("shared/Cargo.toml", manifest("shared", "[lib]\ncrate-type = ['dylib']"));
+    project.write("shared/src/lib.rs", "pub fn same(n: usize) -> usize { n }");
+    let is_uncounted = |names: &[&str]| {
+        project.report(&[&["run", "--param-ceiling=8"], names].concat(), 0).ladders[0].uncounted
+    };
+    assert!(is_uncounted(&["alone", "linked"]));
+    assert!(!is_uncounted(&["alone"]));
+}
+
+#[test]
 fn a_replaced_dependency_and_a_target_folder_in_another_workspace_work() {
     let tables = "[dependencies]\nshelf = '1'\n[replace]\n'shelf:1.0.0' = { path = 'mine' }";
     let project = small("replaced", tables);
