@@ -117,6 +117,13 @@ impl Contest {
         Ok(())
     }
 
+    pub fn time_waits(&mut self, selects: impl Fn(&str, &[&str]) -> bool) -> Result<()> {
+        if self.has(Contestant::Wait) {
+            self.results.waits = crate::wait::measure(&self.tool, selects)?;
+        }
+        Ok(())
+    }
+
     pub fn time_edits(&mut self) {
         if self.has(Contestant::Edit) {
             eprintln!("timing edits");

@@ -39,6 +39,7 @@ mod process;
 mod results;
 mod tables;
 mod tool;
+mod wait;
 mod workload;
 
 use std::fs;
@@ -120,8 +121,10 @@ fn score(options: &Options) -> Result<()> {
     }
     contest.score_everyday(|name, tags| options.selects(name, tags))?;
     contest.score_hunts(|name, tags| options.selects(name, tags))?;
-    let Results { everyday, hunts, fuzzed, .. } = &contest.results;
-    let count = workloads.len() + everyday.len() + hunts.len() + fuzzed.len();
+    options.save(&contest.results)?;
+    contest.time_waits(|name, tags| options.selects(name, tags))?;
+    let Results { everyday, hunts, fuzzed, waits, .. } = &contest.results;
+    let count = workloads.len() + everyday.len() + hunts.len() + fuzzed.len() + waits.len();
     ensure!(count > 0, "no workload matches --filter");
     contest.time_edits();
     print!("{}", tables::render(&contest.results));

@@ -74,11 +74,15 @@ impl Package {
         command
     }
 
-    /// The command `cargo build --release`.
-    pub fn release_build(&self) -> Command {
+    /// Cargo, with these words as its arguments.
+    pub fn cargo(&self, words: &str) -> Command {
         let mut command = self.command(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-        command.args(["build", "--release"]);
+        command.args(words.split(' '));
         command
+    }
+
+    pub fn release_build(&self) -> Command {
+        self.cargo("build --release")
     }
 
     fn edit_manifest(&self, edit: impl FnOnce(&mut Table)) -> Result<()> {

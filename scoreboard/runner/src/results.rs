@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use crate::workload::Workload;
-use crate::{everyday, hunting};
+use crate::{everyday, hunting, wait};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -30,6 +30,8 @@ pub enum Contestant {
     Libfuzzer,
     /// Not an accuracy score: the time from an edit of the demo to a new verdict
     Edit,
+    /// Nor is this: the wait for a verdict on published crates, builds included
+    Wait,
 }
 
 impl Contestant {
@@ -48,6 +50,7 @@ impl Contestant {
             Self::Hunt => "cargo ladder hunt",
             Self::Libfuzzer => "libFuzzer",
             Self::Edit => "edit to verdict",
+            Self::Wait => "the wait",
         }
     }
 }
@@ -61,6 +64,7 @@ pub struct Results {
     pub hunts: Vec<hunting::Row>,
     /// For each bug, whether any input took libFuzzer a second.
     pub fuzzed: Vec<(String, bool)>,
+    pub waits: Vec<wait::Row>,
     /// Builds, and edits to verdicts.
     pub timings: Vec<Timing>,
     /// What was skipped, and why.

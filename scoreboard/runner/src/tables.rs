@@ -3,7 +3,7 @@
 use cargo_ladder::report::Verdict;
 
 use crate::results::{Contestant, Results, Row, median};
-use crate::{everyday, hunting};
+use crate::{everyday, hunting, wait};
 
 const OURS: [Contestant; 3] = [Contestant::Ladder, Contestant::Understated, Contestant::Time];
 const NOT_SCORED: &str = "–";
@@ -29,9 +29,21 @@ pub fn render(results: &Results) -> String {
         ),
         time_ratios(&all),
         table("Builds and edits", "what | seconds", timings),
+        waits(&results.waits),
         misses(&all),
     ]
     .concat()
+}
+
+fn waits(rows: &[wait::Row]) -> String {
+    let pair = |[cargo, ours]: [f64; 2]| format!("{cargo:.1} | {ours:.1} | {:.1}", ours / cargo);
+    let lines = rows.iter().map(|row| {
+        let rest = [row.switched[0], row.switched[1], row.tried].map(|time| format!("{time:.2}"));
+        vec![row.name.clone(), pair(row.first), pair(row.edited), rest.join(" | ")]
+    });
+    let header = "crate | first build | first verdict | ratio | rebuild | verdict after the edit | \
+                  ratio | another ladder | the first again | `try`";
+    table("The wait, in seconds", header, lines)
 }
 
 fn accuracy(title: &str, rows: &[&Row]) -> String {
