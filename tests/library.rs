@@ -23,7 +23,7 @@ fn a_workspace_can_be_measured_twice_in_one_process() {
         fs::write(root.path().join("lib.rs"), code).unwrap();
         let progress = Progress::new(Verbosity::Quiet);
         let (report, _) =
-            session::measure(root.path(), &job, &progress, &mut |_, _| Ok(())).unwrap();
+            session::measure(root.path(), &job, &progress, &mut |_, _, _| Ok(())).unwrap();
         report.ladders[0].verdict
     });
     assert_eq!(verdicts, [Some(Verdict::Consistent), Some(Verdict::Slower)]);

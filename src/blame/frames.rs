@@ -76,14 +76,18 @@ impl<'a> Locator<'a> {
         let lines: Vec<_> = text.lines().take(line as usize).collect();
         let opening = opening_line(&lines).filter(|_| lines.len() == line as usize);
         let line = opening.unwrap_or(line);
+        // A revision's copy of a file is shown under the name that it has in the work tree.
+        let repository_file = self.in_repository(&path);
+        let own = repository_file.as_ref().filter(|_| self.workspace.origin.is_some());
+        let shown = own.map_or(path, |file| paths::tidy(&self.repository.join(file)));
         Frame {
             function: place.function.clone(),
             package,
             file,
             line,
             column: place.column.filter(|_| opening.is_none()),
-            repository_file: self.in_repository(&path),
-            path: Some(self.workspace.shown(&path)),
+            repository_file,
+            path: Some(self.workspace.shown(&shown)),
             source: lines.get((line as usize).wrapping_sub(1)).map(|&source| source.to_owned()),
         }
     }

@@ -14,18 +14,20 @@ use crate::workspace::selection::{SelectionFlags, Shard};
 
 const EXAMPLES: &str = "\
 Examples:
-  cargo ladder try 'parse(input)' --setup '\"[\".repeat(n)'   Find out how a function grows
-  cargo ladder hunt 'parse(input)'                          Search for a slow input
-  cargo ladder run                                          Check every declaration
-  cargo ladder compare merge_sort heap_sort --auto-fit      Set two ladders side by side
+  cargo ladder hunt 'parse(input)'
+  cargo ladder try 'parse(input)' --setup '\"[\".repeat(n)'
+  cargo ladder run --against origin/main
 
 Declare a ladder in Cargo.toml:
   [[package.metadata.ladder]]
   run = \"my_crate::fib\"
   complexity = \"n\"
 
-Exit codes: 0 passed; 1 slower, failed, regressed or disagreed; 2 usage, manifest or build error;
-3 no usable data, or inconclusive with --strict.";
+Exit codes:
+  0  passed
+  1  slower, failed, regressed, disagreed, or a hunt has a finding
+  2  a usage, manifest or build error
+  3  no usable data, or inconclusive with --strict";
 
 /// Check that a function's cost grows as declared.
 #[derive(Debug, Parser)]
@@ -79,15 +81,16 @@ Examples:
     #[command(after_help = "Examples:
   cargo ladder try 'fib(n as u32)'
   cargo ladder try 'parse(input)' --setup '\"[\".repeat(n)'
-  cargo ladder try 'lex(input)' --setup '\"a \".repeat(n)' --module parser::lexer")]
+  cargo ladder try 'lex(input)' --setup '\"a \".repeat(n)' --module lexer")]
     Try(Try),
     /// Search for inputs that make a function slow
     #[command(
-        after_help = "The expression gets arbitrary input, so it should not delete files or open connections.
+        after_help = "The expression gets arbitrary input, so do not hunt one that has side effects.
 
 Examples:
   cargo ladder hunt 'my_crate::parse(input)'
-  cargo ladder hunt 'sort(&mut input)' --input numbers --setup-each 'input.clone()'"
+  cargo ladder hunt 'sort(&mut input)' --input numbers \\
+      --setup-each 'input.clone()'"
     )]
     Hunt(Hunt),
     /// Find the commit at which a ladder turned slower, or regressed
@@ -100,8 +103,7 @@ Examples:
     Verify(Verify),
     /// Run one rung under a profiler
     #[command(
-        after_help = "A function that the optimiser inlined is listed under `climb`, unless the profiler shows inlined
-frames, as perf does with `--call-graph dwarf`.
+        after_help = "A function that the optimiser inlined is listed under `climb`, unless the profiler shows inlined frames, as perf does with `--call-graph dwarf`.
 
 Examples:
   cargo ladder profile sort --param 100000 -- perf record --call-graph dwarf

@@ -33,8 +33,8 @@ pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<O
         against: gate.against(),
     };
     let (mut report, roster) =
-        session::measure(Path::new("."), &job, progress, &mut |one, all| {
-            output.ladder(one, !compares && all.len() > 1)
+        session::measure(Path::new("."), &job, progress, &mut |one, change, all| {
+            output.held_ladder(one, change, !compares && all.len() > 1)
         })?;
     let still_declared = |saved: &_| roster.holds(saved);
     report.baseline = report.baseline.take().or_else(|| gate.missing(&report));

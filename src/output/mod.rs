@@ -11,7 +11,7 @@ use clap::Args;
 
 use crate::output::destination::Destination;
 use crate::render::{self, Format, Options, github, human};
-use crate::report::{LadderReport, Outcome, Report};
+use crate::report::{Change, LadderReport, Outcome, Report};
 use crate::support::error::{Error, Result};
 use crate::support::paths;
 use crate::support::progress::Progress;
@@ -90,6 +90,16 @@ impl<'a> Output<'a> {
 
     /// Prints a ladder that has just ended, if the format allows.
     pub fn ladder(&mut self, ladder: &LadderReport, brief: bool) -> Result<()> {
+        self.held_ladder(ladder, None, brief)
+    }
+
+    /// The same for one that was held to a baseline or a revision.
+    pub fn held_ladder(
+        &mut self,
+        ladder: &LadderReport,
+        change: Option<&Change>,
+        brief: bool,
+    ) -> Result<()> {
         if !self.is_human_on_stdout() {
             return Ok(());
         }
@@ -99,7 +109,7 @@ impl<'a> Output<'a> {
             Some(_) => human::one_line(ladder),
             None => human::ladder(ladder, brief, self.options),
         };
-        print_styled(self.progress, self.spacing.next(&piece))
+        print_styled(self.progress, self.spacing.next(&human::with_change(piece, change)))
     }
 
     pub fn outcome(&self, report: &Report) -> Outcome {

@@ -86,13 +86,15 @@ pub enum Against {
     Revision(String),
 }
 
+pub type Listener<'a> = dyn FnMut(&LadderReport, Option<&Change>, &[Ladder]) -> Result<()> + 'a;
+
 /// Builds and measures the workspace that Cargo would find from `root`. Each ladder goes to `each`
-/// as it ends, along with the whole selection. Nothing is held once this returns.
+/// as it ends, along with its change and the whole selection. Nothing is held once this returns.
 pub fn measure(
     root: &Path,
     job: &Job,
     progress: &Progress,
-    each: &mut dyn FnMut(&LadderReport, &[Ladder]) -> Result<()>,
+    each: &mut Listener,
 ) -> Result<(Report, Roster)> {
     let workspace = Workspace::discover(root, &job.cargo)?;
     let declared = Declared::read(&workspace, &job.selection.names, &job.settings)?;
@@ -130,7 +132,7 @@ pub fn measure(
             _ => earlier.as_ref().map(Standard::Revision),
         };
         session.measure(job.wanted, standard.as_ref(), &mut |one| {
-            each(&one.report, &selected)?;
+            each(&one.report, one.change.as_ref(), &selected)?;
             finished.push(one);
             Ok(())
         })?;

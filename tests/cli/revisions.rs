@@ -171,6 +171,7 @@ fn bisect_passes_over_a_broken_commit_and_names_the_guilty_one() {
     let ran = project.typed("bisect tally --good HEAD~4").exits(1);
     let ran = ran.says(&format!("first bad commit: {} Look for duplicates", &guilty[..7]));
     assert!(ran.stdout.split("first bad commit").nth(1).unwrap().contains(rescan.trim()));
+    ran.says(&format!("--> {}", std::path::Path::new("src").join("lib.rs:").display()));
 
     let replaced = project.git(&["commit-tree", "-p", &broken, "-m", "Squashed", "HEAD^{tree}"]);
     let report = project.report(&["bisect", "checksum", "--good", "HEAD~4", "--bad", &replaced], 1);

@@ -15,7 +15,7 @@ use super::content::blame::Snippet;
 use super::content::comparison::Compared;
 use super::content::ladder::{self as words, Standing};
 use super::content::summary::{self, Summary};
-use crate::report::{LadderReport, Report, Status};
+use crate::report::{Change, ChangeStatus, LadderReport, Report, Status};
 use page::Page;
 
 /// The columns of a one-line ladder. They are fixed because lines are printed one at a time: room
@@ -55,6 +55,14 @@ pub fn ladder(ladder: &LadderReport, brief: bool, options: Options) -> String {
     page.finish()
 }
 
+/// A ladder that regressed is never green, though its growth may be as declared.
+pub fn with_change(piece: String, change: Option<&Change>) -> String {
+    match change.map(|change| change.status) {
+        Some(ChangeStatus::Regressed) => anstream::adapter::strip_str(&piece).to_string(),
+        _ => piece,
+    }
+}
+
 /// A ladder's verdict, with its notes below: they may be the reason to distrust it.
 pub fn one_line(ladder: &LadderReport) -> String {
     let mut page = Page::default();
@@ -81,7 +89,9 @@ pub(super) fn report(report: &Report, options: Options) -> String {
     let compared: HashSet<_> = members.map(|member| member.index).collect();
     let ladders = report.ladders.iter().enumerate().map(|(index, one)| {
         let brief = report.ladders.len() > 1 && !compared.contains(&index);
-        ladder(one, brief, options)
+        let mut changes = report.baseline.iter().flat_map(|baseline| &baseline.changes);
+        let change = changes.find(|c| (&c.package, &c.name) == (&one.package, &one.name));
+        with_change(ladder(one, brief, options), change)
     });
     let mut spacing = Spacing::default();
     let pieces = ladders.chain([closing(report, options)]);

@@ -64,6 +64,10 @@ fn a_regressed_ladder_is_never_listed_as_passing() {
     );
     assert_eq!(github::annotations(&report, Options::default()).lines().count(), 1);
     assert!(shown(&report, Format::Human).contains("1 problem in 2 ladders"));
+    let styled = crate::render::render(&report, Format::Human, Options::default());
+    let is_green =
+        |name| styled.lines().any(|line| line.contains(name) && line.contains("\x1b[32"));
+    assert!(is_green("other") && !is_green("sort"), "{styled}");
 }
 
 #[test]
