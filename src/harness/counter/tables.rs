@@ -62,23 +62,29 @@ pub fn is_threaded() -> bool {
 
 pub extern "C" fn set_paused(is_paused: bool) {
     IS_PAUSED.set(is_paused);
-    COUNTS.set(own().map_or(ptr::null(), |table| table.counts.as_ptr()));
+    COUNTS.set(ptr::null());
 }
 
-/// This thread's table, unless it is paused. It takes over that of an ended thread, if it can.
-#[inline]
+/// This thread's table, unless it is paused.
+#[inline(always)]
 pub fn own() -> Option<&'static Table> {
-    if IS_PAUSED.get() {
+    if COUNTS.get().is_null() { take_one() } else { OWN.get() }
+}
+
+/// A thread takes over the table of one that has ended, if it can.
+#[cold]
+fn take_one() -> Option<&'static Table> {
+    if IS_PAUSED.get() || LENGTH.load(Relaxed) == 0 {
         return None;
     }
-    if OWN.get().is_none() && LENGTH.load(Relaxed) != 0 {
-        let free = all().find(|table| !table.is_taken.swap(true, Acquire));
-        let table = free.unwrap_or_else(Table::new);
-        OWN.set(Some(table));
-        COUNTS.set(table.counts.as_ptr());
+    let table = OWN.get().unwrap_or_else(|| {
+        all().find(|table| !table.is_taken.swap(true, Acquire)).unwrap_or_else(Table::new)
+    });
+    COUNTS.set(table.counts.as_ptr());
+    if OWN.replace(Some(table)).is_none() {
         os::ask_for_exit_hook();
     }
-    OWN.get()
+    Some(table)
 }
 
 impl Table {
