@@ -33,7 +33,7 @@ impl Assessment<'_> {
             is_err.then(|| rejection.to_owned()),
             is_lazy.then(|| laziness.to_owned()),
             judgement.window.overreached.map(overreach),
-            law.and_then(|law| self.log_factor(law)),
+            law.filter(|_| judgement.work != Metric::Time).and_then(|law| self.log_factor(law)),
             self.costly_drop(),
             self.faulty_declaration(),
         ];
@@ -61,7 +61,8 @@ impl Assessment<'_> {
         notes.into_iter().flatten().collect()
     }
 
-    /// If the law of a pass differs from the model by a log factor and nothing more.
+    /// If the law of a pass differs from the model by a log factor and nothing more. Timings drift
+    /// by more than that, so only counts can say.
     fn log_factor(&self, law: Law) -> Option<String> {
         let logs = law.logs_beyond(self.claim.complexity?)?;
         let (law, side) = (self.spelling.of(&law), if logs > 0.0 { "more" } else { "less" });

@@ -22,7 +22,7 @@ const MOST_RUNGS: usize = 2000;
 const MOST_RUNGS_IN_ALL: (usize, usize) = (50_000, 64);
 
 pub fn execute(arguments: &Fit, progress: &Progress) -> Result<Outcome> {
-    let output = Output::open(&arguments.output, progress)?;
+    let output = Output::open(&arguments.output, progress)?.with_auto_fit(arguments.auto_fit);
     output.spare(&arguments.file)?;
     let model =
         arguments.complexity.as_deref().map(|text| model("--complexity", text)).transpose()?;

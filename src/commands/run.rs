@@ -12,7 +12,7 @@ use crate::support::error::Result;
 use crate::support::progress::Progress;
 
 pub fn execute(arguments: &Run, progress: &Progress, compares: bool) -> Result<Outcome> {
-    let mut output = Output::open(&arguments.output, progress)?;
+    let mut output = Output::open(&arguments.output, progress)?.with_auto_fit(arguments.auto_fit);
     let gate = Gate::open(&arguments.gate, &output, progress)?;
     if arguments.settings.regression_threshold.is_some() && !gate.holds_to_any() {
         progress.say("--regression-threshold has no effect without --baseline or --against");

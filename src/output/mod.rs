@@ -61,8 +61,8 @@ impl<'a> Output<'a> {
             progress.say("--plot has no effect on this format");
         }
         let file = path.map(|path| Ok((path, Destination::open(path)?))).transpose()?;
-        let options =
-            Options { plot: flags.plot, strict: flags.strict, verbose: progress.is_verbose() };
+        let verbose = progress.is_verbose();
+        let options = Options { plot: flags.plot, strict: flags.strict, verbose, auto_fit: false };
         Ok(Self {
             format,
             file,
@@ -71,6 +71,11 @@ impl<'a> Output<'a> {
             has_streamed: false,
             spacing: human::Spacing::default(),
         })
+    }
+
+    pub fn with_auto_fit(mut self, auto_fit: bool) -> Self {
+        self.options.auto_fit = auto_fit;
+        self
     }
 
     /// Fails if the report would replace `input`, a file that the command needs.

@@ -38,6 +38,8 @@ pub struct Options {
     pub strict: bool,
     /// Show every ladder and every baseline change in full.
     pub verbose: bool,
+    /// The ranking of models was asked for, so it is shown even for one ladder among several.
+    pub auto_fit: bool,
 }
 
 /// The whole report, ending in a line break. The human format always holds ANSI styles: print it

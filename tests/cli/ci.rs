@@ -283,6 +283,9 @@ fn fit_reads_every_kind_of_source() {
     let report = project.report(&words("fit csv/wide.csv --complexity nlogn"), 1);
     let verdicts: Vec<_> = report.ladders.iter().map(|ladder| ladder.verdict.unwrap()).collect();
     assert_eq!(verdicts, [Verdict::Consistent, Verdict::Slower]);
+
+    project.typed("fit csv/wide.csv").exits(0).never_says("stdLogC");
+    project.typed("fit csv/wide.csv --auto-fit").exits(0).says("stdLogC");
 }
 
 fn fit_stdin(name: &str, table: &str, flags: &str) -> Ran {

@@ -37,11 +37,12 @@ impl Spacing {
 }
 
 /// One ladder. If it is one of several, it is `brief`: a pass takes one line, and a problem gets only
-/// what explains it. But what was asked for is shown whole (an auto-fit beside a model, a declaration
-/// to paste, a plot), as is everything when the options are verbose.
+/// what explains it. But what was asked for is shown whole (an auto-fit, a declaration to paste, a
+/// plot), as is everything when the options are verbose.
 pub fn ladder(ladder: &LadderReport, brief: bool, options: Options) -> String {
-    let asked_for =
-        ladder.auto_fit.is_some() && ladder.complexity.is_some() || ladder.declaration.is_some();
+    // A ladder with no model is fitted unasked. One with a model is not, even in a saved report.
+    let shows_fit = ladder.auto_fit.is_some() && (options.auto_fit || ladder.complexity.is_some());
+    let asked_for = shows_fit || ladder.declaration.is_some();
     let brief = brief && !(options.verbose || options.plot || asked_for);
     let never_ran =
         !ladder.rungs.is_empty() && ladder.rungs.iter().all(|r| r.status == Status::Cancelled);

@@ -10,9 +10,9 @@ use anstream::adapter::strip_str;
 use super::{Format, Options, render};
 use crate::report::Report;
 
-const STRICT: Options = Options { plot: false, strict: true, verbose: false };
-const VERBOSE: Options = Options { plot: false, strict: false, verbose: true };
-const PLOT: Options = Options { plot: true, strict: false, verbose: false };
+const STRICT: Options = Options { plot: false, strict: true, verbose: false, auto_fit: false };
+const VERBOSE: Options = Options { plot: false, strict: false, verbose: true, auto_fit: false };
+const PLOT: Options = Options { plot: true, strict: false, verbose: false, auto_fit: false };
 
 fn plain(styled: &str) -> String {
     strip_str(styled).collect()

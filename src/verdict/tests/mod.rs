@@ -62,6 +62,12 @@ fn a_lone_log_factor_passes_with_a_note_unless_the_tolerance_is_tight() {
 }
 
 #[test]
+fn timings_that_follow_their_model_are_not_said_to_lack_its_log_factor() {
+    let report = Trial::of("n log n").run(|n| timed(10.0 * n * (n + 1.0).log2())).report;
+    assert_eq!((report.verdict, report.notes), (Some(Consistent), vec![]));
+}
+
+#[test]
 fn a_jump_after_which_c_is_flat_is_not_growth_wherever_it_comes() {
     for (power, factor) in (4..27).flat_map(|power| [2.0, 5.0, 30.0].map(|factor| (power, factor)))
     {
