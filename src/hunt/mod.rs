@@ -41,7 +41,7 @@ use crate::pattern::{InputKind, Pattern};
 use crate::report::Frame;
 use crate::support::error::Result;
 
-/// The default effort, in hits: about seven seconds on two cores.
+/// The default effort, in hits: about ten seconds on two cores.
 pub const EFFORT: u64 = 3 << 30;
 
 /// How many processes search at once. It is not the number of cores, or findings would depend on it.

@@ -21,7 +21,7 @@ const RUSTFLAGS: &str = "--cfg fuzzing -Cpasses=sancov-module -Cllvm-args=-sanit
 const FLAGS: &str = "-max_len=200000 -timeout=1 -fork=1 -ignore_crashes=1 -ignore_ooms=1 \
     -ignore_timeouts=0 -seed=1";
 
-/// Ten times what a hunt's search takes on two cores.
+/// Over ten times what a hunt takes to meet any of the bugs that it finds.
 const SECONDS: f64 = 70.0;
 
 /// For the last of its child processes to end.
