@@ -5,6 +5,12 @@ debian wine wine wine64
 debian x86_64-w64-mingw32-gcc-win32 gcc-mingw-w64-x86-64-win32
 with 1.95.0 $target
 export WINEPREFIX=$work/wine WINEDEBUG=-all
+mkdir -p "$WINEPREFIX"
+# Wine's own processes would otherwise belong to the first harness, and be killed with it.
+wineserver --persistent
+trap 'wineserver --kill && wineserver --wait' EXIT
+wine wineboot </dev/null &>/dev/null
+
 sdk=$work/windows-sdk
 if [[ ! -f $sdk/done ]]; then
     mkdir -p "$sdk"
@@ -27,7 +33,6 @@ if [[ ! -f $sdk/done ]]; then
     printf 'LIBRARY vcruntime140.dll\nEXPORTS\n__CxxFrameHandler3\n_CxxThrowException\n' >"$sdk/vcruntime.def"
     "${lld[@]}" /machine:x64 "/def:$sdk/vcruntime.def" "/out:$sdk/vcruntime.lib"
     # Wine 8 lacks the library from which Rust takes random numbers.
-    wine wineboot --init 2>/dev/null
     random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
     printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$sdk/random.def"
     [[ -f $random ]] || "${lld[@]}" /dll /noentry /machine:x64 "/def:$sdk/random.def" "$sdk/glue.o" "$sdk/gcc.lib" "/out:$random"
@@ -36,9 +41,6 @@ fi
 export CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_LINKER=rust-lld
 export _LINK_="-libpath:$sdk -lldmingw -entry:mainCRTStartup -subsystem:console -alternatename:__image_base__=__ImageBase
     crt2.o glue.o vcruntime.lib mingw32.lib gcc.lib mingwex.lib msvcrt.lib kernel32.lib"
-# Wine's own processes would otherwise belong to the first harness, and be killed with it.
-wineserver --persistent && wine cmd /c exit </dev/null &>/dev/null
-trap 'wineserver --kill' EXIT
 
 if [[ $name == windows-cross ]]; then
     CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUNNER=wine check --target $target
